@@ -1,0 +1,1 @@
+"""The `kg` command. It starts fast, so heavy imports stay inside the commands that need them."""

@@ -1,0 +1,1 @@
+"""REST, the SPARQL endpoint and MCP over HTTP."""

@@ -1,0 +1,1 @@
+"""The socket through which every local process reaches a data directory's one owner."""

@@ -1,0 +1,1 @@
+"""Entities, facts, notes and their sources."""

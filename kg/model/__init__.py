@@ -1,0 +1,1 @@
+"""Values and pure rules. Nothing here opens a store."""

@@ -1,0 +1,34 @@
+"""Every fixed size and depth. The reference page lists them from here."""
+
+MIB = 1024 * 1024
+
+REQUEST_BYTES = 64 * MIB
+"""Bytes in one request, on any door."""
+JSON_DEPTH = 32
+"""Levels of nesting in a request."""
+TEXT_CHARACTERS = 1_000_000
+"""Characters in a note or a SPARQL query."""
+PROSE_CHARACTERS = 20_000
+"""Characters in a description, a summary, a reason, evidence or a question."""
+NAME_CHARACTERS = 2_000
+"""Characters in a name, a title, an identifier, a ref or a URI."""
+TERM_CHARACTERS = 200
+"""Characters in the name of a kind, a predicate, a scope or a project."""
+VALUE_CHARACTERS = 100_000
+"""Characters of JSON in one value, in metadata, in attributes or in a schema."""
+LIST_ITEMS = 1_000
+"""Items in a batch, and entities, facts, aliases or links in one payload."""
+BATCH_RECORDS = 20_000
+"""Notes, entities and facts in one commit."""
+PAGE_ITEMS = 1_000
+"""The largest `limit` of a listing or a recall."""
+RESULT_ROWS = 1_000_000
+"""The largest `limit` of the `sparql` operation. `/sparql` has no row limit."""
+IMPORT_BYTES = 512 * MIB
+"""Bytes of RDF in one import, once unzipped."""
+WAIT_SECONDS = 3_600
+"""The longest `timeout` of `wait_for_idle`."""
+RECEIPT_DAYS = 7
+"""Days for which an `idempotency_key` is remembered."""
+WAITING_QUERIES = 32
+"""Queries and imports that may wait for a worker."""

@@ -1,0 +1,53 @@
+"""When two spellings are the same name, and when they are only alike."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from rapidfuzz import fuzz
+
+_DASHES = "\\-\u2010-\u2015"
+_INNER_SEPARATOR = re.compile(rf"(?<=[^\s_{_DASHES}])[\s_{_DASHES}]+(?=[^\s_{_DASHES}])")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SUGGESTED_LIKENESS = 0.6
+_CONTAINED_LIKENESS = 0.85
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing, hyphens and underscores.
+
+    A separator at either end or between digits carries meaning (`A-`, `1-23` against `12-3`) and stays.
+    """
+    folded = unicodedata.normalize("NFKC", name).casefold().strip()
+
+    def gap(match: re.Match[str]) -> str:
+        return " " if folded[match.start() - 1].isdigit() and folded[match.end()].isdigit() else ""
+
+    return _INNER_SEPARATOR.sub(gap, folded)
+
+
+def name_words(name: str) -> list[str]:
+    """`worksAt`, `works at` and `works_at` are all two words."""
+    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name).strip())
+    return _INNER_SEPARATOR.sub(" ", spaced).split()
+
+
+def snake_case(name: str) -> str:
+    return "_".join(name_words(name)).lower()
+
+
+def pascal_case(name: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in name_words(name))
+
+
+def likeness(first: str, second: str) -> float:
+    """From 0 to 1. Good for suggesting, never for deciding: `postgres 15` is much like `postgres 16`."""
+    spelling = fuzz.ratio(name_key(first), name_key(second)) / 100
+    words, other_words = ({word.casefold() for word in name_words(name)} for name in (first, second))
+    contained = bool(words and other_words) and (words <= other_words or other_words <= words)
+    return max(spelling, _CONTAINED_LIKENESS if contained else 0)
+
+
+def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
+    ranked = sorted((-likeness(name, other), other) for other in set(known))
+    return [other for score, other in ranked[:limit] if -score >= _SUGGESTED_LIKENESS]

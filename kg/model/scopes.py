@@ -1,0 +1,130 @@
+"""Who may read and write what."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from urllib.parse import quote
+
+from kg.model import limits
+from kg.model.errors import forbidden, invalid, quoted
+
+ScopeSet = frozenset[str]
+"""The ids of the scopes that a record belongs to. A reader must hold all of them."""
+
+STORE_WIDE: ScopeSet = frozenset()
+"""No scope is needed to read the vocabulary and its history."""
+
+OWNER = "owner"
+EVERYTHING = "*"
+
+
+class Role(IntEnum):
+    NONE = 0
+    READER = 1
+    EDITOR = 2
+    ADMIN = 3
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A user, and how their scope names map to ids: `personal` is a different scope for each user."""
+
+    user: str
+    project: str | None = None
+    grants: Mapping[str, Role] = field(default_factory=dict)
+    curator: bool = False
+    holds_every_role: bool = False
+
+    @classmethod
+    def owner(cls, project: str | None = None) -> "Caller":
+        return cls(OWNER, _checked(project) if project else None, curator=True, holds_every_role=True)
+
+    @property
+    def personal(self) -> str:
+        return f"personal:{quote(self.user, safe='')}"
+
+    @property
+    def _project_prefix(self) -> str:
+        return f"project:{quote(self.user, safe='')}:"
+
+    @property
+    def current_project(self) -> str | None:
+        return self._project_prefix + self.project if self.project else None
+
+    def role(self, scope: str) -> Role:
+        if self.holds_every_role or scope == self.personal or scope.startswith(self._project_prefix):
+            return Role.ADMIN
+        return self.grants.get(scope, Role.NONE)
+
+    def may(self, role: Role, scopes: ScopeSet) -> bool:
+        return all(self.role(scope) >= role for scope in scopes)
+
+    def require(self, role: Role, scopes: ScopeSet) -> None:
+        if not self.may(role, scopes):
+            raise forbidden(
+                f"This needs the {role.name.lower()} role in {quoted(self.label(scopes))}. "
+                "Ask an operator for it, or use another scope."
+            )
+
+    def require_curator(self) -> None:
+        if not self.curator:
+            raise forbidden("Only a curator may change the vocabulary. Ask an operator for that role.")
+
+    def scope_id(self, name: str) -> str:
+        name = _checked(name)
+        if name.lower() == "personal":
+            return self.personal
+        if name.lower() == "project":
+            if self.current_project is None:
+                raise invalid(
+                    "There is no current project. Name one with --project or the KG-Project header, "
+                    "or use the scope 'personal'."
+                )
+            return self.current_project
+        if name.startswith("project:"):
+            return self._project_prefix + _checked(name.removeprefix("project:"))
+        if "," in name:
+            raise invalid(f"{quoted(name)} holds a comma. Name several scopes as a list.")
+        return f"team:{name}"
+
+    def scope_name(self, scope: str) -> str:
+        if scope == self.personal:
+            return "personal"
+        if scope == self.current_project:
+            return "project"
+        if scope.startswith(self._project_prefix):
+            return "project:" + scope.removeprefix(self._project_prefix)
+        return scope.removeprefix("team:")
+
+    def label(self, scopes: ScopeSet) -> str | list[str]:
+        """A scope set as callers write it: a name, or a list for an intersection."""
+        names = sorted(map(self.scope_name, scopes))
+        return names[0] if len(names) == 1 else names
+
+    def write_scopes(self, names: Sequence[str] | None) -> ScopeSet:
+        if not names:
+            return frozenset({self.current_project or self.personal})
+        return frozenset(map(self.scope_id, names))
+
+    def readable(self, existing: Iterable[ScopeSet], names: Sequence[str] | None) -> list[ScopeSet]:
+        """Those of `existing` that a read with this `scopes` argument sees."""
+        allowed = [scopes for scopes in existing if self.may(Role.READER, scopes)]
+        if not names:
+            return [scopes for scopes in allowed if not any(map(self._is_other_project, scopes))]
+        if EVERYTHING in names:
+            return allowed
+        chosen = frozenset(map(self.scope_id, names))
+        return [scopes for scopes in allowed if scopes <= chosen]
+
+    def _is_other_project(self, scope: str) -> bool:
+        return self.project is not None and scope.startswith("project:") and scope != self.current_project
+
+
+def _checked(name: str) -> str:
+    name = name.strip()
+    if not 0 < len(name) <= limits.TERM_CHARACTERS or name == EVERYTHING or not name.isprintable():
+        raise invalid(
+            f"{quoted(name)} cannot name a scope or a project. Use 1 to {limits.TERM_CHARACTERS} printable "
+            "characters; '*' is for reading only."
+        )
+    return name

@@ -1,0 +1,72 @@
+"""kg.toml and its KG_ overrides, read once by whichever process owns the data directory."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from kg.model.errors import did_you_mean, invalid, quoted
+from kg.model.names import near_names
+
+DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+
+
+def _split_commas(value: Any) -> Any:
+    return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_split_commas)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+
+    base: str | None = None
+    """The start of this store's IRIs, ending in `/` or `:`. Fixed when the store is created; `urn:kg:` if unset."""
+    embedder: str = DEFAULT_EMBEDDER
+    """A model's name on the Hugging Face hub, a folder that holds one, or `none` for keywords alone."""
+    strict: bool = True
+    """Refuse a write that breaks a domain, a range or a property schema. If false, warn instead."""
+    query_timeout: float = Field(30, gt=0)
+    """Seconds that a user's query may take."""
+    import_timeout: float = Field(600, gt=0)
+    """Seconds that parsing one file may take."""
+    workers: int = Field(2, ge=1, le=64)
+    """Processes that run users' queries and parse their files."""
+    worker_memory_mb: int = Field(2048, ge=64)
+    """Resident memory at which a worker is killed."""
+    disk_reserve_mb: int = Field(8, ge=0)
+    """Writes are refused when they would leave less free space than this."""
+    idle_timeout: float = Field(600, gt=0)
+    """Seconds without a client or a job after which a background owner exits."""
+    allowed_hosts: Names = []
+    """Host names accepted besides loopback ones, for a server behind a proxy."""
+    allowed_origins: Names = []
+    """Web origins accepted besides the server's own, such as `https://tools.example.org`."""
+
+
+def load_settings(directory: Path, environment: Mapping[str, str]) -> Settings:
+    path = directory / "kg.toml"
+    values: dict[str, Any] = {}
+    if path.exists():
+        try:
+            values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+            raise invalid(f"{path} is not TOML in UTF-8: {error}. Correct it and start again.") from None
+    for name in values.keys() - Settings.model_fields.keys():
+        suggestion = did_you_mean(near_names(name, Settings.model_fields))
+        raise invalid(f"{path} has the unknown setting {quoted(name)}.{suggestion}")
+    for name in Settings.model_fields:
+        if override := environment.get(f"KG_{name.upper()}"):
+            values[name] = override
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        raise invalid(
+            f"The setting {name} cannot be {quoted(first['input'])}: {first['msg']}. "
+            f"Correct it in {path} or in KG_{name.upper()}."
+        ) from None

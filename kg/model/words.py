@@ -1,0 +1,62 @@
+"""Text as the terms that keyword search compares."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Indic vowel signs are marks, which `\w` leaves out.
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:\+\+|#(?!\w))?)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_CLITIC = re.compile(r"(?<=\w)(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))\b")
+_LONGEST_TERM = 128
+
+_STOP_WORD_LIST = """
+a about above after again against all also am an and any are as at be because been before being below between
+both but by can could did do does doing down during each either else ever few for from further had has have
+having he her here hers herself him himself his how i if in into is it its itself just me might more most much
+must my myself no nor not now of off on once only or other our ours ourselves out over same shall she
+should so some such than that the their theirs them themselves then there these they this those through to too
+under until up upon very was we were what when where whether which while who whom whose why will with within
+would yet you your yours yourself yourselves
+"""
+STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
+
+
+def index_terms(text: str) -> list[str]:
+    """The terms under which `text` is found. Stop words are kept: a name may consist of nothing else."""
+    terms: list[str] = []
+    for run, word in _TOKEN.findall(_folded(text)):
+        terms += [_stem(word)] if word else [*run, *_pairs(run)]
+    return terms
+
+
+def query_terms(text: str) -> list[str]:
+    """The distinct terms to look for: those that carry meaning, or all if none does."""
+    meaningful: list[str] = []
+    for run, word in _TOKEN.findall(_folded(text)):
+        if run:
+            meaningful += _pairs(run) or [run]
+        elif word not in STOP_WORDS:
+            meaningful.append(_stem(word))
+    return list(dict.fromkeys(meaningful or index_terms(text)))
+
+
+def _pairs(run: str) -> list[str]:
+    """Scripts without spaces are matched by overlapping pairs of characters."""
+    return [run[index : index + 2] for index in range(len(run) - 1)]
+
+
+def _folded(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _CLITIC.sub("", text.casefold())
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer cannot be shared between threads, and is cheap to make.
+    return str(Stemmer.Stemmer("english", 0).stemWord(word[:_LONGEST_TERM]))

@@ -1,0 +1,1 @@
+"""Kinds, predicates, shapes and RDF import."""

@@ -1,0 +1,259 @@
+"""Adding kinds and predicates."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from pyoxigraph import NamedNode
+from rapidfuzz import fuzz
+
+from kg.model.errors import conflict, invalid, quoted
+from kg.model.names import likeness, name_words, pascal_case
+from kg.model.refs import parse_iri
+from kg.model.terms import FIXED_PREFIXES, KGS, OWL, RDF, RDFS, SKOS
+from kg.model.values import to_literal
+from kg.model.words import index_terms, query_terms
+from kg.ontology.property_schemas import check_schema
+from kg.ontology.vocabulary import Definition, Kind, Vocabulary, vocabulary_of
+from kg.operations.arguments import (
+    JsonObject,
+    Name,
+    Names,
+    Prose,
+    TermName,
+    Write,
+    Written,
+    optional,
+    rare,
+    required,
+)
+from kg.operations.declaration import Effect, operation
+from kg.storage.change import Change
+
+_ALL_BUT_IDENTICAL = 0.9
+_SIMILAR = 0.8
+_WELL_KNOWN_PREFIXES = {
+    "schema": "https://schema.org/",
+    "foaf": "http://xmlns.com/foaf/0.1/",
+    **FIXED_PREFIXES,
+}
+
+
+class DefineKind(Write):
+    name: TermName = required("Such as BugReport.")
+    description: Prose = required("What belongs to this kind.")
+    label: TermName | None = rare("The name for people to read.")
+    parent: TermName | None = optional("The kind that it narrows.")
+    aliases: Names | None = rare("Other names for it.")
+    same_as: Names | None = rare("IRIs of equivalent classes elsewhere.")
+    property_schema: JsonObject | None = rare("A JSON Schema for its entities' properties.")
+    force: bool = rare("Create it though a similar kind exists, or change the kind of this name.", False)
+
+
+class DefinePredicate(Write):
+    name: TermName = required("Such as reviewed_by.")
+    description: Prose = required("What it says of its subject.")
+    single_valued: bool | None = optional("True if a new value ends the former one.")
+    subject_kinds: Names | None = optional("Kinds that the subject may be of.")
+    object_kinds: Names | None = optional("Kinds that the object may be of.")
+    same_as: Names | None = rare("IRIs of equivalent properties elsewhere.")
+    property_schema: JsonObject | None = rare("A JSON Schema for its facts' attributes.")
+    inverse: Name | None = rare("The predicate that says the same from the other end.")
+    transitive: bool | None = rare("True if it carries along a chain.")
+    symmetric: bool | None = rare("True if it holds in both directions.")
+
+
+class Defined(Written):
+    name: str
+    iri: str
+    outcome: Literal["created", "reused", "updated"]
+
+
+class KindDefined(Defined):
+    close_match: str | None = None
+    similarity: float | None = None
+
+
+@operation(group="ontology", effect=Effect.WRITE, listed=True)
+def define_kind(change: Change, request: DefineKind) -> KindDefined:
+    """Add a kind of entity. An existing kind of the same name or meaning is reused instead."""
+    change.caller.require_curator()
+    vocabulary = vocabulary_of(change.view)
+    iri = change.view.iris.term(pascal_case(vocabulary.kinds.bare(request.name)))
+    if iri in vocabulary.predicates.by_iri or iri.value == change.view.iris.terms:
+        raise invalid(
+            f"{quoted(request.name)} cannot be a kind: it is empty, or names a predicate. Choose another name."
+        )
+    existing = vocabulary.kinds.find(request.name)
+    closest, similarity = _closest_kind(vocabulary, request)
+    if not request.force and (same := existing or _same_kind(vocabulary, request)):
+        if request.parent or request.property_schema or request.same_as or request.aliases:
+            change.warn(f"{same.name} exists and was left as it is. Pass force to apply this definition.")
+        return KindDefined(name=same.name, iri=same.iri.value, outcome="reused")
+    if existing and likeness(existing.name, vocabulary.kinds.bare(request.name)) == 1:
+        _refuse_if_core(existing)
+        change.define(existing.iri, _kind_properties(vocabulary, existing.iri, request))
+        return KindDefined(name=existing.name, iri=existing.iri.value, outcome="updated")
+    change.define(iri, {SKOS.prefLabel: request.name, **_kind_properties(vocabulary, iri, request)})
+    created = KindDefined(name=vocabulary.name(iri), iri=iri.value, outcome="created")
+    if similarity >= _SIMILAR:
+        change.define(iri, {SKOS.closeMatch: closest.iri})
+        created.close_match, created.similarity = closest.name, round(similarity, 3)
+    return created
+
+
+def _kind_properties(vocabulary: Vocabulary, iri: NamedNode, request: DefineKind) -> dict[NamedNode, object]:
+    parent = vocabulary.kind(request.parent).iri if request.parent else None
+    if parent and iri in vocabulary.ancestors(parent):
+        raise invalid(
+            f"{request.name} cannot be under {request.parent}, which is under it. Choose another parent."
+        )
+    schema = _schema(request.property_schema)
+    for name in (request.property_schema or {}).get("properties", ()):
+        vocabulary.predicate_iri(name)  # Refuses a name that no property could have.
+    same_as = _equivalents(request.same_as)
+    return _given(
+        {
+            RDF.type: OWL.Class,
+            RDFS.comment: request.description,
+            SKOS.prefLabel: request.label,
+            SKOS.altLabel: request.aliases,
+            RDFS.subClassOf: parent,
+            OWL.equivalentClass: same_as,
+            SKOS.exactMatch: same_as,
+            KGS.propertySchema: schema,
+        }
+    )
+
+
+def _name_likeness(kind: Kind, name: str) -> float:
+    """A plural is as good as its singular."""
+    stems = [index_terms(" ".join(name_words(one))) for one in (kind.name, name)]
+    return 1.0 if stems[0] and stems[0] == stems[1] else likeness(kind.name, name)
+
+
+def _meaning_likeness(kind: Kind, description: str) -> float:
+    first, second = (" ".join(query_terms(text)) for text in (kind.description, description))
+    return fuzz.token_sort_ratio(first, second) / 100 if first and second else 0.0
+
+
+def _same_kind(vocabulary: Vocabulary, request: DefineKind) -> Kind | None:
+    for alias in request.aliases or ():
+        if kind := vocabulary.kinds.find(alias):
+            return kind
+    for kind in vocabulary.kinds.by_iri.values():
+        if (
+            min(_name_likeness(kind, request.name), _meaning_likeness(kind, request.description))
+            >= _ALL_BUT_IDENTICAL
+        ):
+            return kind
+    return None
+
+
+def _closest_kind(vocabulary: Vocabulary, request: DefineKind) -> tuple[Kind, float]:
+    parent = vocabulary.kinds.find(request.parent) if request.parent else None
+    scored = (
+        (kind, max(_name_likeness(kind, request.name), _meaning_likeness(kind, request.description)))
+        for kind in vocabulary.kinds.by_iri.values()
+        if kind is not parent
+    )
+    return max(scored, key=lambda pair: pair[1])
+
+
+@operation(group="ontology", effect=Effect.WRITE, listed=True)
+def define_predicate(change: Change, request: DefinePredicate) -> Defined:
+    """Add a predicate, or change one. What is left out stays as it is."""
+    change.caller.require_curator()
+    vocabulary = vocabulary_of(change.view)
+    iri = vocabulary.predicate_iri(request.name)
+    existing = vocabulary.predicates.by_iri.get(iri)
+    rules = _predicate_rules(vocabulary, existing, request)
+    if existing and existing.origin == "core":
+        if any(
+            set(existing.triples.terms(predicate)) != _as_set(value) for predicate, value in rules.items()
+        ):
+            _refuse_if_core(existing)
+        change.warn(f"{existing.name} is a core predicate and keeps its own description.")
+        return Defined(name=existing.name, iri=iri.value, outcome="reused")
+    change.define(iri, {**_labelled(vocabulary, iri), RDFS.comment: request.description, **rules})
+    inverse = rules.get(OWL.inverseOf)
+    if isinstance(inverse, NamedNode) and inverse != iri and inverse not in vocabulary.predicates.by_iri:
+        change.define(
+            inverse, {**_labelled(vocabulary, inverse), RDF.type: [RDF.Property], OWL.inverseOf: iri}
+        )
+    return Defined(name=vocabulary.name(iri), iri=iri.value, outcome="updated" if existing else "created")
+
+
+def _predicate_rules(
+    vocabulary: Vocabulary, existing: Definition | None, request: DefinePredicate
+) -> dict[NamedNode, object]:
+    types = set(existing.triples.nodes(RDF.type)) if existing else {RDF.Property}
+    for type, wanted in (
+        (OWL.FunctionalProperty, request.single_valued),
+        (OWL.TransitiveProperty, request.transitive),
+        (OWL.SymmetricProperty, request.symmetric),
+        (OWL.ObjectProperty, None if request.object_kinds is None else bool(request.object_kinds)),
+    ):
+        if wanted is not None:
+            types = types | {type} if wanted else (types - {type}) or {RDF.Property}
+    if {OWL.FunctionalProperty, OWL.TransitiveProperty} <= types:
+        raise invalid(
+            f"{request.name} cannot be both single-valued and transitive: a chain gives several values. Drop one."
+        )
+    same_as = _equivalents(request.same_as)
+    return _given(
+        {
+            RDF.type: sorted(types, key=str),
+            **_allowed_kinds(vocabulary, request.subject_kinds, RDFS.domain, KGS.subjectKind),
+            **_allowed_kinds(vocabulary, request.object_kinds, RDFS.range, KGS.objectKind),
+            OWL.equivalentProperty: same_as,
+            SKOS.exactMatch: same_as,
+            OWL.inverseOf: vocabulary.predicate_iri(request.inverse) if request.inverse else None,
+            KGS.propertySchema: _schema(request.property_schema),
+        }
+    )
+
+
+def _allowed_kinds(
+    vocabulary: Vocabulary, names: list[str] | None, sole: NamedNode, one_of: NamedNode
+) -> dict[NamedNode, object]:
+    """Two rdfs:domain triples would mean both kinds at once, so a choice of kinds has a property of its own."""
+    if names is None:
+        return {}
+    kinds = list(dict.fromkeys(vocabulary.kind(name).iri for name in names))
+    return {sole: kinds, one_of: []} if len(kinds) == 1 else {sole: [], one_of: kinds}
+
+
+def _labelled(vocabulary: Vocabulary, iri: NamedNode) -> dict[NamedNode, object]:
+    return {SKOS.prefLabel: vocabulary.name(iri).replace("_", " ")}
+
+
+def _equivalents(texts: Iterable[str] | None) -> list[NamedNode] | None:
+    if texts is None:
+        return None
+    split = ((text, *text.partition(":")) for text in texts)
+    return [
+        parse_iri(_WELL_KNOWN_PREFIXES[head] + tail if head in _WELL_KNOWN_PREFIXES else text)
+        for text, head, _, tail in split
+    ]
+
+
+def _schema(schema: dict[str, Any] | None) -> object:
+    if schema is None:
+        return None
+    check_schema(schema)
+    return to_literal(schema)
+
+
+def _given(properties: dict[NamedNode, object]) -> dict[NamedNode, object]:
+    return {predicate: value for predicate, value in properties.items() if value is not None}
+
+
+def _as_set(value: object) -> set[object]:
+    return set(value) if isinstance(value, list) else {value}
+
+
+def _refuse_if_core(term: Definition) -> None:
+    if term.origin == "core":
+        raise conflict(
+            f"{term.name} is a core term and cannot be changed. Define one of your own under another name."
+        )

@@ -1,0 +1,61 @@
+"""The shapes that the vocabulary implies. Each is built when a write first needs it."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pyoxigraph import NamedNode
+
+from kg.model.resources import resource_folder
+from kg.ontology.property_schemas import shape_for
+from kg.ontology.vocabulary import Definition, Kind, Predicate, vocabulary_of
+from kg.storage.view import View
+
+if TYPE_CHECKING:
+    from kg.ontology.shacl import Shapes
+
+_PREFIX = "@prefix sh: <http://www.w3.org/ns/shacl#> ."
+
+
+def _parsed(turtle: str) -> "Shapes":
+    from kg.ontology.shacl import Shapes
+
+    return Shapes(turtle)
+
+
+@cache
+def record_shapes() -> "Shapes":
+    files = sorted(resource_folder("shapes").glob("*.ttl"))
+    return _parsed("\n".join(path.read_text(encoding="utf-8") for path in files))
+
+
+class DerivedShapes:
+    def __init__(self, view: View) -> None:
+        self._vocabulary = vocabulary_of(view)
+        self._iris = view.iris
+        self._built: dict[str, Shapes] = {}
+
+    def of_ends(self, predicate: Predicate) -> "Shapes":
+        """Domain and range."""
+        parts = [f"a sh:NodeShape ; sh:targetSubjectsOf {predicate.iri}"]
+        if predicate.subject_kinds:
+            parts.append(_one_of(predicate.subject_kinds))
+        if predicate.object_kinds:
+            parts.append(f"sh:property [ sh:path {predicate.iri} ; {_one_of(predicate.object_kinds)} ]")
+        return self._shape(" ; ".join(parts))
+
+    def of_properties(self, term: Definition) -> "Shapes":
+        """A kind's properties, or a predicate's attributes."""
+        return self._shape(shape_for(term.property_schema or {}, lambda name: self.path(term, name)))
+
+    def path(self, term: Definition, name: str) -> NamedNode:
+        return self._vocabulary.predicate_iri(name) if isinstance(term, Kind) else self._iris.field(name)
+
+    def _shape(self, body: str) -> "Shapes":
+        if body not in self._built:
+            self._built[body] = _parsed(f"{_PREFIX} <urn:kg:shape> {body} .")
+        return self._built[body]
+
+
+def _one_of(kinds: Sequence[NamedNode]) -> str:
+    return "sh:or (" + " ".join(f"[ sh:class {kind} ]" for kind in kinds) + ")"

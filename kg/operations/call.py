@@ -1,0 +1,85 @@
+"""One request on its way through the server."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from kg.model.embedder import Vectors
+from kg.model.scopes import Caller
+from kg.model.settings import Settings
+from kg.model.values import canonical_json
+from kg.operations.arguments import Read, Write, Written
+from kg.storage.change import Change
+from kg.storage.jobs import Jobs
+from kg.storage.store import Intent, Store
+from kg.storage.usage import Usage
+from kg.storage.view import View
+from kg.storage.workers import WorkerPool
+
+
+class Embeddings(Protocol):
+    def embed_question(self, text: str) -> Vectors | None:
+        """None while there is no model to ask."""
+
+    def wait_until_loaded(self, seconds: float) -> None: ...
+
+    def degraded(self) -> list[str]:
+        """Why search by meaning is missing or partial; empty if it is whole."""
+
+    def backlog(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    store: Store
+    jobs: Jobs
+    workers: WorkerPool
+    usage: Usage
+    embeddings: Embeddings
+
+    def degraded(self) -> list[str]:
+        behind = (
+            [f"The latest write is saved but not yet readable: {self.store.behind}"]
+            if self.store.behind
+            else []
+        )
+        return behind + self.embeddings.degraded()
+
+
+@dataclass
+class Call:
+    services: Services
+    caller: Caller
+    retry_key: str | None = None
+    """The idempotency key that a client adds by itself, so that it can safely ask the next owner again."""
+    abandoned: threading.Event = field(default_factory=threading.Event)
+    """Set by the door if the client hangs up."""
+    queries_run: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def reading(self, request: Read) -> Iterator[View]:
+        times = request.at, request.as_of, request.include_inactive
+        with self.services.store.reading(self.caller, request.scopes, *times) as view:
+            yield view
+            self.queries_run += view.queries_run
+
+    def write(self, operation: str, request: Write, build: Callable[[Change], Written]) -> dict[str, Any]:
+        scopes = self.caller.write_scopes(request.scope)
+        key = None if request.dry_run else request.idempotency_key or self.retry_key
+        digest = ""
+        if key:
+            payload = request.model_dump(mode="json", exclude={"idempotency_key"}, exclude_defaults=True)
+            digest = hashlib.sha256(canonical_json([operation, sorted(scopes), payload]).encode()).hexdigest()
+
+        def reply(change: Change) -> dict[str, Any]:
+            written = build(change)
+            written.scope = written.scope or self.caller.label(scopes)
+            return written.model_dump(mode="json")
+
+        return self.services.store.write(
+            Intent(self.caller, operation, scopes, request.dry_run, key, digest), reply
+        )

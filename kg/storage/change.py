@@ -1,0 +1,171 @@
+"""What feature code builds in order to write: quads to add and remove, and who, when and why."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+
+from pyoxigraph import Literal, NamedNode, Quad
+
+from kg.model.refs import new_id
+from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
+from kg.model.terms import KGS, PROV, RDF, Term
+from kg.model.values import to_literal
+from kg.storage import graphs
+from kg.storage.delta import Delta
+from kg.storage.draft import Draft
+from kg.storage.graphs import UserGraph
+from kg.storage.journal import Commit
+from kg.storage.layers import Layers
+from kg.storage.view import Clocks, View
+
+Properties = Mapping[NamedNode, object]
+"""Each value is a term, a Python value for a literal, None for nothing, or a list or tuple of several."""
+
+
+class Change:
+    """Its `view` sees what it has drafted so far, except through `select` and the indexes; `before` does not."""
+
+    def __init__(self, layers: Layers, caller: Caller, scopes: ScopeSet, commit: Commit) -> None:
+        self._layers = layers
+        self._sequence = itertools.count()
+        self._new_user_graphs: list[UserGraph] = []
+        self._touched: set[ScopeSet] = set()
+        self.draft = Draft()
+        self.caller = caller
+        self.scopes = scopes
+        self.commit = commit
+        self.iri = layers.iris.record("commits", commit.number)
+        self.warnings: list[str] = []
+        self.user_quads: list[Quad] = []
+        """What it adds to user graphs."""
+        self.see(None)
+
+    def see(self, scope_names: list[str] | None) -> None:
+        """Let the view hold the scopes that a read with this `scopes` argument would, and those being written."""
+        self._view_of(self.caller.readable(self._layers.quads.scope_sets, scope_names))
+
+    def see_everything(self) -> None:
+        """For consequences that hold in every scope, whoever caused them. Nothing seen may reach the reply."""
+        self._view_of(self._layers.quads.scope_sets)
+
+    def _view_of(self, scope_sets: Iterable[ScopeSet]) -> None:
+        visible = {*scope_sets, *self._touched, self.scopes, STORE_WIDE}
+        self.view = View(self._layers, self.caller, visible, Clocks(self.commit.time), self.draft)
+        self.before = View(self._layers, self.caller, visible, Clocks(self.commit.time))
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def mint(self, collection: str) -> NamedNode:
+        return self.view.iris.record(collection, new_id(self.commit.time, next(self._sequence)))
+
+    def create(self, collection: str, properties: Properties, scopes: ScopeSet) -> NamedNode:
+        """A new record, attributed to this commit."""
+        iri = self.mint(collection)
+        self.add(iri, {**properties, PROV.wasGeneratedBy: self.iri}, scopes)
+        return iri
+
+    def add(self, iri: NamedNode, properties: Properties, scopes: ScopeSet) -> bool:
+        """Add beside the values that are there. True if anything was new."""
+        return self._edit(iri, scopes, properties, replace=False)
+
+    def set(self, iri: NamedNode, properties: Properties, scopes: ScopeSet) -> bool:
+        """Make these the only values of their properties. True if that changed anything."""
+        return self._edit(iri, scopes, properties, replace=True)
+
+    def _edit(self, iri: NamedNode, scopes: ScopeSet, properties: Properties, *, replace: bool) -> bool:
+        if scopes not in self.view.scope_sets:
+            raise LookupError("A change can only write where its view reads")
+        description, graph, edit = self.view.describe(iri, scopes), graphs.records_graph(scopes), Delta()
+        for predicate, value in properties.items():
+            wanted, present = _terms(value), description.terms(predicate)
+            for term in wanted:
+                if term not in present:
+                    edit.added[Quad(iri, predicate, term, graph)] = None
+            for term in present if replace else ():
+                if term not in wanted:
+                    edit.removed[Quad(iri, predicate, term, graph)] = None
+        if edit:
+            self.draft.edit(description, edit)
+            self._touched.add(scopes)
+        return bool(edit)
+
+    def define(self, term: NamedNode, properties: Properties) -> bool:
+        """Make these the only values of their properties in the vocabulary. True if that changed anything."""
+        present = {
+            quad
+            for quad in self.view.vocabulary_quads(term)
+            if quad.graph_name == graphs.VOCABULARY and quad.predicate in properties
+        }
+        wanted = [
+            Quad(term, predicate, end, graphs.VOCABULARY)
+            for predicate, value in properties.items()
+            for end in _terms(value)
+        ]
+        edit = Delta()
+        edit.remove(present.difference(wanted))
+        edit.add(quad for quad in wanted if quad not in present)
+        if edit:
+            self.draft.include(edit)
+            self.draft.vocabulary.follow_with(edit)
+            self.draft.built_from_vocabulary.clear()
+            self._touched.add(STORE_WIDE)
+        return bool(edit)
+
+    def user_graph(self, name: NamedNode) -> UserGraph:
+        """The graph of that name in the scopes being written. It is registered when it is first written."""
+        known = [*self._layers.quads.user_graphs, *self._new_user_graphs]
+        for graph in known:
+            if (graph.name, graph.scopes) == (name, self.scopes):
+                return graph
+        taken = any(graph.stored_as == name for graph in known)
+        return UserGraph(name, self.scopes, graphs.stand_in_graph(name, self.scopes) if taken else name)
+
+    def write_user_graph(self, graph: UserGraph, quads: Iterable[Quad], *, replace: bool) -> Delta:
+        """Add `quads`, which are in `graph.stored_as`. Returns what that changes."""
+        exists = graph in self._layers.quads.user_graphs
+        present = self._layers.journal.quads_as_given(graph.stored_as) if exists else set()
+        wanted = dict.fromkeys(quads)
+        edit = Delta(
+            added={quad: None for quad in wanted if quad not in present} if present else wanted,
+            removed={quad: None for quad in present if quad not in wanted} if replace else {},
+        )
+        if edit:
+            self.draft.include(edit)
+            self.user_quads += edit.added
+            self._touched.add(graph.scopes)
+            if not exists:
+                self._register(graph)
+        return edit
+
+    def _register(self, graph: UserGraph) -> None:
+        self._new_user_graphs.append(graph)
+        entry = [(KGS.name, graph.name), *((KGS.scope, Literal(scope)) for scope in sorted(graph.scopes))]
+        self.draft.delta.add(
+            Quad(graph.stored_as, predicate, end, graphs.DIRECTORY) for predicate, end in entry
+        )
+
+    def check_permission(self) -> None:
+        for scopes in self._touched:
+            self.caller.require(Role.EDITOR, scopes)
+        if STORE_WIDE in self._touched:
+            self.caller.require_curator()
+
+    def describe_commit(self) -> None:
+        """The commit is a record of each scope set that it changes, and so is no more visible than they are."""
+        activity = {
+            RDF.type: PROV.Activity,
+            PROV.wasAssociatedWith: self.view.iris.agent(self.caller.user),
+            PROV.endedAtTime: self.commit.time,
+            KGS.operation: self.commit.operation,
+            KGS.number: self.commit.number,
+        }
+        for scopes in list(self._touched):
+            self.add(self.iri, activity, scopes)
+
+
+def _terms(value: object) -> list[Term]:
+    values = value if isinstance(value, list | tuple) else [value]
+    return [
+        one if isinstance(one, NamedNode | Literal) else to_literal(one) for one in values if one is not None
+    ]

@@ -1,0 +1,81 @@
+"""An SQLite file that several threads share."""
+
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+log = logging.getLogger(__name__)
+
+
+class Database:
+    """`durable` means an fsync for each transaction. Without it a power cut can lose the last few."""
+
+    def __init__(self, path: Path, *, durable: bool) -> None:
+        self._lock = threading.RLock()
+        self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        try:
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self._connection.execute(f"PRAGMA fullfsync = {int(durable)}")
+            self._connection.execute(f"PRAGMA journal_size_limit = {16 * 1024 * 1024}")
+        except sqlite3.Error:
+            self._connection.close()
+            raise
+
+    @property
+    def version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    def create(self, schema: str, version: int) -> None:
+        with self._lock:
+            self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT")
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        with self._lock:
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            self._connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield self._connection
+                self._connection.execute("COMMIT")
+            finally:
+                if self._connection.in_transaction:
+                    self._connection.execute("ROLLBACK")
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+
+def open_disposable(path: Path, schema: str, version: int) -> Database:
+    """Open a file that holds nothing irreplaceable. One that is damaged or of another version starts anew."""
+    path.parent.mkdir(exist_ok=True)
+    try:
+        database = Database(path, durable=False)
+        if database.version == version:
+            return database
+        database.close()
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise
+        log.warning("%s is damaged (%s) and will be made again", path, error)
+    delete_database(path)
+    database = Database(path, durable=False)
+    database.create(schema, version)
+    return database
+
+
+def delete_database(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)

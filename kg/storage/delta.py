@@ -1,0 +1,58 @@
+"""Quads to remove and quads to add."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pyoxigraph import BlankNode, NamedNode, Quad
+
+
+class Place(NamedTuple):
+    """One subject in one graph."""
+
+    graph: NamedNode
+    subject: NamedNode | BlankNode
+
+
+@dataclass
+class Delta:
+    """No quad is in both. The dicts serve as sets that keep their order."""
+
+    added: dict[Quad, None] = field(default_factory=dict)
+    removed: dict[Quad, None] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed)
+
+    def __len__(self) -> int:
+        return len(self.added) + len(self.removed)
+
+    def add(self, quads: Iterable[Quad]) -> None:
+        _move(quads, self.added, self.removed)
+
+    def remove(self, quads: Iterable[Quad]) -> None:
+        _move(quads, self.removed, self.added)
+
+    def follow_with(self, later: "Delta") -> None:
+        self.remove(later.removed)
+        self.add(later.added)
+
+    def inverse(self) -> "Delta":
+        return Delta(added=self.removed, removed=self.added)
+
+    def by_place(self) -> dict[Place, "Delta"]:
+        parts: defaultdict[tuple[object, object], Delta] = defaultdict(Delta)
+        for quad in self.removed:
+            parts[quad.graph_name, quad.subject].removed[quad] = None
+        for quad in self.added:
+            parts[quad.graph_name, quad.subject].added[quad] = None
+        return {Place._make(place): part for place, part in parts.items()}
+
+
+def _move(quads: Iterable[Quad], into: dict[Quad, None], out_of: dict[Quad, None]) -> None:
+    moved = dict.fromkeys(quads)
+    into.update(moved)
+    if out_of:
+        for quad in moved:
+            out_of.pop(quad, None)

@@ -1,0 +1,69 @@
+"""The names of Oxigraph's graphs. Each says which scopes it belongs to."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from pyoxigraph import NamedNode
+
+from kg.model.scopes import ScopeSet
+
+PREFIX = "urn:kg:graph/"
+_RECORDS = PREFIX + "records/"
+
+CORE = NamedNode(PREFIX + "core")
+"""The vocabulary that ships with the package. It is loaded from vocab/, not from the journal."""
+VOCABULARY = NamedNode(PREFIX + "vocabulary")
+"""Kinds and predicates that curators defined."""
+
+# No caller ever reads these three.
+DIRECTORY = NamedNode(PREFIX + "directory")
+"""Each user graph's name and scopes."""
+BOOKKEEPING = NamedNode(PREFIX + "bookkeeping")
+"""The last commit held, and the periods that will start or end by the clock."""
+OVERLAPS = NamedNode(PREFIX + "overlaps")
+"""Triples that stand in more than one graph."""
+
+
+@dataclass(frozen=True)
+class UserGraph:
+    """`stored_as` differs from `name` when another scope already had a graph of that name."""
+
+    name: NamedNode
+    scopes: ScopeSet
+    stored_as: NamedNode
+
+
+@lru_cache(maxsize=4096)
+def scopes_key(scopes: ScopeSet) -> str:
+    return ",".join(quote(scope, safe=":") for scope in sorted(scopes))
+
+
+@lru_cache(maxsize=4096)
+def scopes_from_key(key: str) -> ScopeSet:
+    return frozenset(unquote(scope) for scope in key.split(",") if scope)
+
+
+@lru_cache(maxsize=4096)
+def records_graph(scopes: ScopeSet) -> NamedNode:
+    return NamedNode(_RECORDS + scopes_key(scopes))
+
+
+def current_graph(scopes: ScopeSet) -> NamedNode:
+    """The plain triples that are true now."""
+    return NamedNode(f"{PREFIX}current/{scopes_key(scopes)}")
+
+
+def default_user_graph(scopes: ScopeSet) -> NamedNode:
+    return NamedNode(f"{PREFIX}default/{scopes_key(scopes)}")
+
+
+def stand_in_graph(name: NamedNode, scopes: ScopeSet) -> NamedNode:
+    return NamedNode(f"{PREFIX}user/{scopes_key(scopes)}/{quote(name.value, safe='')}")
+
+
+def scopes_of_records(graph: object) -> ScopeSet | None:
+    """The scopes of a records graph; None for any other graph."""
+    if isinstance(graph, NamedNode) and graph.value.startswith(_RECORDS):
+        return scopes_from_key(graph.value.removeprefix(_RECORDS))
+    return None

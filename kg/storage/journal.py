@@ -1,0 +1,200 @@
+"""Every commit's quads, exactly as given. All other layers can be rebuilt from this one."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import NamedNode, Quad, RdfFormat, parse
+
+from kg.model import limits
+from kg.model.errors import conflict, invalid, quoted, unavailable
+from kg.model.refs import DEFAULT_BASE, new_id, parse_iri
+from kg.storage.database import Database
+from kg.storage.delta import Delta, Place
+
+FORMAT = 1
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_COMMITS_PER_READ = 500
+
+# `removed` and `added` are Turtle predicate-object lists. Times are microseconds since 1970.
+_SCHEMA = """
+CREATE TABLE store (id TEXT NOT NULL, base TEXT NOT NULL);
+CREATE TABLE commits (
+    number INTEGER PRIMARY KEY, time INTEGER NOT NULL UNIQUE, actor TEXT NOT NULL, operation TEXT NOT NULL
+);
+CREATE TABLE edits (
+    number INTEGER NOT NULL, graph TEXT NOT NULL, subject TEXT NOT NULL, removed TEXT NOT NULL, added TEXT NOT NULL
+);
+CREATE INDEX edits_by_commit ON edits (number);
+CREATE INDEX edits_by_subject ON edits (subject, number);
+CREATE TABLE receipts (
+    actor TEXT NOT NULL, key TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL, time INTEGER NOT NULL,
+    PRIMARY KEY (actor, key)
+);
+CREATE INDEX receipts_by_time ON receipts (time)
+"""
+
+
+@dataclass(frozen=True)
+class Commit:
+    number: int
+    time: datetime
+    actor: str
+    operation: str
+
+
+BEFORE_ANY_COMMIT = Commit(0, _EPOCH, "", "")
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The answer to a write that came with an idempotency key. `request` is a digest."""
+
+    key: str
+    request: str
+    reply: dict[str, Any]
+
+
+class Journal:
+    def __init__(self, path: Path, base: str | None = None) -> None:
+        try:
+            self._database = Database(path, durable=True)
+        except sqlite3.DatabaseError as error:
+            raise unavailable(f"The journal {path} cannot be opened: {error}.") from None
+        try:
+            self.store_id, self.base = self._identify(path, base)
+        except BaseException:
+            self.close()
+            raise
+
+    def _identify(self, path: Path, base: str | None) -> tuple[str, str]:
+        database = self._database
+        if database.version > FORMAT:
+            raise conflict(
+                f"{path} has format {database.version}, and this kg reads up to format {FORMAT}. Upgrade kg."
+            )
+        if database.version == 0:
+            database.create(_SCHEMA, FORMAT)
+        if not database.rows("SELECT id FROM store"):
+            if (base and not parse_iri(base).value.endswith(("/", ":"))) or "#" in (base or ""):
+                raise invalid(
+                    f"The setting base must end in '/' or ':' and hold no '#', unlike {quoted(base)}."
+                )
+            database.rows(
+                "INSERT INTO store VALUES (?, ?)", (new_id(datetime.now(UTC)), base or DEFAULT_BASE)
+            )
+        [(store_id, stored_base)] = database.rows("SELECT id, base FROM store")
+        if base and base != stored_base:
+            raise conflict(f"This store was created with the base {stored_base}. Remove the setting base.")
+        return store_id, stored_base
+
+    def append(self, commit: Commit, edits: Mapping[Place, Delta], receipt: Receipt | None) -> None:
+        """Durable on return. With no edits only the receipt is kept, and the commit number stays unused."""
+        time = _microseconds(commit.time)
+        with self._database.transaction() as sql:
+            if edits:
+                sql.execute(
+                    "INSERT INTO commits VALUES (?, ?, ?, ?)",
+                    (commit.number, time, commit.actor, commit.operation),
+                )
+                sql.executemany(
+                    "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
+                    (
+                        (commit.number, str(graph), str(subject), _write(edit.removed), _write(edit.added))
+                        for (graph, subject), edit in edits.items()
+                    ),
+                )
+            if receipt:
+                expired = _microseconds(commit.time - timedelta(days=limits.RECEIPT_DAYS))
+                sql.execute("DELETE FROM receipts WHERE time < ?", (expired,))
+                sql.execute(
+                    "INSERT INTO receipts VALUES (?, ?, ?, ?, ?)",
+                    (commit.actor, receipt.key, receipt.request, json.dumps(receipt.reply), time),
+                )
+
+    def receipt(self, actor: str, key: str) -> Receipt | None:
+        rows = self._database.rows(
+            "SELECT request, reply FROM receipts WHERE actor = ? AND key = ?", (actor, key)
+        )
+        return Receipt(key, rows[0][0], json.loads(rows[0][1])) if rows else None
+
+    def last_commit(self) -> Commit:
+        return self._commit("ORDER BY number DESC") or BEFORE_ANY_COMMIT
+
+    def commit(self, number: int) -> Commit | None:
+        return self._commit("WHERE number = ?", number)
+
+    def commit_at(self, moment: datetime) -> Commit:
+        """The last one made at or before `moment`."""
+        return self._commit("WHERE time <= ? ORDER BY time DESC", _microseconds(moment)) or BEFORE_ANY_COMMIT
+
+    def _commit(self, clause: str, *parameters: int) -> Commit | None:
+        for number, time, actor, operation in self._database.rows(
+            f"SELECT * FROM commits {clause} LIMIT 1", parameters
+        ):
+            return Commit(number, _EPOCH + time * _MICROSECOND, actor, operation)
+        return None
+
+    def batches(self, after: int, through: int) -> Iterator[tuple[int, Delta]]:
+        """The net effect of a few hundred commits at a time, each with the last number that it includes."""
+        for start in range(after, through, _COMMITS_PER_READ):
+            end = min(start + _COMMITS_PER_READ, through)
+            yield end, _net(self._edits("number > ? AND number <= ?", start, end))
+
+    def undoing(self, place: Place, after: int) -> Delta:
+        """What takes one subject in one graph back to how it was at commit `after`."""
+        edits = self._edits(
+            "subject = ? AND graph = ? AND number > ?", str(place.subject), str(place.graph), after
+        )
+        return _net(edit.inverse() for edit in reversed(edits))
+
+    def undoing_graphs(self, graphs: Iterable[NamedNode], after: int, through: int) -> Delta:
+        edits = self._edits(
+            "number > ? AND number <= ? AND graph IN (SELECT value FROM json_each(?))",
+            after,
+            through,
+            json.dumps([str(graph) for graph in graphs]),
+        )
+        return _net(edit.inverse() for edit in reversed(edits))
+
+    def quads_as_given(self, graph: NamedNode) -> set[Quad]:
+        """A graph's content with its literals untouched, which Oxigraph cannot give."""
+        return set(_net(self._edits("graph = ?", str(graph))).added)
+
+    def _edits(self, condition: str, *parameters: str | int) -> list[Delta]:
+        rows = self._database.rows(
+            f"SELECT graph, subject, removed, added FROM edits WHERE {condition} ORDER BY number", parameters
+        )
+        return [
+            Delta(added=_read(graph, subject, added), removed=_read(graph, subject, removed))
+            for graph, subject, removed, added in rows
+        ]
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def _microseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+def _write(quads: Iterable[Quad]) -> str:
+    return ";\n".join([f"{quad.predicate} {quad.object}" for quad in quads])
+
+
+def _read(graph: str, subject: str, properties: str) -> dict[Quad, None]:
+    if not properties:
+        return {}
+    return dict.fromkeys(parse(f"{graph} {{ {subject} {properties} }}", RdfFormat.TRIG, lenient=True))
+
+
+def _net(edits: Iterable[Delta]) -> Delta:
+    net = Delta()
+    for edit in edits:
+        net.follow_with(edit)
+    return net

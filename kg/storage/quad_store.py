@@ -1,0 +1,267 @@
+"""Oxigraph, with the number of the last commit that it holds."""
+
+import hashlib
+import heapq
+import logging
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+
+from pyoxigraph import (
+    BlankNode,
+    Literal,
+    NamedNode,
+    Quad,
+    QuerySolution,
+    QuerySolutions,
+    RdfFormat,
+    Store,
+    parse,
+)
+
+from kg.model.refs import DEFAULT_BASE, Iris
+from kg.model.resources import resource_folder
+from kg.model.scopes import ScopeSet
+from kg.model.terms import KGS, Term
+from kg.model.values import time_of, to_literal
+from kg.storage import graphs
+from kg.storage.delta import Delta, Place
+from kg.storage.description import Description
+from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGraph
+from kg.storage.journal import BEFORE_ANY_COMMIT, Journal
+from kg.storage.overlaps import track_overlaps
+from kg.storage.projection import project
+from kg.storage.queries import Sparql
+
+log = logging.getLogger(__name__)
+
+_CACHED_DESCRIPTIONS = 20_000
+_CACHED_TEXT_CHARACTERS = 4_000
+_QUADS_PER_UPDATE = 2_000
+_DAMAGE = re.compile("corrupt|no such file|invalid argument", re.IGNORECASE)
+_ATOMIC_GRAPHS = (f"<{graphs.PREFIX}records/", f"<{graphs.PREFIX}current/", str(BOOKKEEPING), str(DIRECTORY))
+
+
+class QuadStore:
+    """Callers keep readers out while `apply` or `advance` runs."""
+
+    def __init__(self, path: Path, journal: Journal) -> None:
+        self._path = path
+        self._journal = journal
+        self._iris = Iris(journal.base)
+        self._descriptions: dict[tuple[NamedNode, ScopeSet], Description] = {}
+        self.vocabulary_version = 0
+        self.cache_hits = self.cache_misses = 0
+        self._open()
+
+    def _open(self) -> None:
+        try:
+            self._store = Store(self._path)
+            usable = self._follows_journal()
+        except (RuntimeError, OSError) as error:
+            if isinstance(error, OSError) and not _DAMAGE.search(str(error)):
+                raise
+            log.warning("Oxigraph is damaged: %s", error)
+            usable = False
+        if not usable:
+            log.warning("Rebuilding %s from the journal", self._path)
+            self.close()
+            shutil.rmtree(self._path)
+            self._store = Store(self._path)
+        self._load_core_vocabulary()
+        self._read_bookkeeping()
+
+    def reopen(self) -> None:
+        """If it cannot be opened for writing, it is at least opened for reading before the error is raised."""
+        self.close()
+        try:
+            self._open()
+        except OSError:
+            self.close()
+            self._store = Store.read_only(str(self._path))
+            raise
+
+    def close(self) -> None:
+        # pyoxigraph closes a store when the last reference to it goes.
+        self._store = Store()
+        self._descriptions.clear()
+
+    def _marker(self) -> Description:
+        quads = self._store.quads_for_pattern(BOOKKEEPING, None, None, BOOKKEEPING)
+        return Description.of(BOOKKEEPING, frozenset(), quads)
+
+    def _follows_journal(self) -> bool:
+        """False after the journal was replaced, say by an older copy, while Oxigraph was left."""
+        marker = self._marker()
+        if not marker.terms(KGS.commit):
+            return True
+        commit = self._journal.commit(marker.value(KGS.commit))
+        return commit is not None and commit.time == marker.time(KGS.commitTime)
+
+    def _load_core_vocabulary(self) -> None:
+        files = sorted(resource_folder("vocab").glob("*.ttl"))
+        text = "".join(path.read_text(encoding="utf-8") for path in files)
+        text = text.replace(f"<{DEFAULT_BASE}term#>", f"<{self._iris.terms}>")
+        digest = Quad(CORE, KGS.digest, Literal(hashlib.sha256(text.encode()).hexdigest()), BOOKKEEPING)
+        if digest not in self._store:
+            delta = Delta()
+            delta.remove(self._store.quads_for_pattern(CORE, None, None, BOOKKEEPING))
+            delta.remove(self._store.quads_for_pattern(None, None, None, CORE))
+            delta.add(Quad(*quad.triple, CORE) for quad in parse(text, RdfFormat.TURTLE))
+            delta.follow_with(track_overlaps(self._store, delta.by_place()))
+            delta.add([digest])
+            self._write(delta)
+
+    def _read_bookkeeping(self) -> None:
+        marker = self._marker()
+        self.commit: int = marker.value(KGS.commit) or 0
+        self.projected_at = marker.time(KGS.projectedAt) or BEFORE_ANY_COMMIT.time
+        self._alarms: list[tuple[datetime, str]] = []
+        self._set_alarms(self._store.quads_for_pattern(None, KGS.due, None, BOOKKEEPING))
+        self.scope_sets = frozenset(
+            scopes
+            for graph in self._store.named_graphs()
+            if (scopes := graphs.scopes_of_records(graph)) is not None
+        )
+        self._read_directory()
+
+    def _read_directory(self) -> None:
+        user_graphs = []
+        for stored_as in {
+            quad.subject for quad in self._store.quads_for_pattern(None, None, None, DIRECTORY)
+        }:
+            assert isinstance(stored_as, NamedNode)
+            quads = self._store.quads_for_pattern(stored_as, None, None, DIRECTORY)
+            entry = Description.of(stored_as, frozenset(), quads)
+            user_graphs.append(
+                UserGraph(entry.required_node(KGS.name), frozenset(entry.texts(KGS.scope)), stored_as)
+            )
+        self.user_graphs = tuple(sorted(user_graphs, key=lambda graph: graph.stored_as.value))
+
+    def describe(self, iri: NamedNode, scopes: ScopeSet) -> Description:
+        if (description := self._descriptions.get((iri, scopes))) is not None:
+            self.cache_hits += 1
+            return description
+        self.cache_misses += 1
+        quads = self._store.quads_for_pattern(iri, None, None, graphs.records_graph(scopes))
+        description = Description.of(iri, scopes, quads)
+        self._remember(description)
+        return description
+
+    def _remember(self, description: Description) -> None:
+        if len(self._descriptions) >= _CACHED_DESCRIPTIONS:
+            self._descriptions.clear()
+        if len(description.text(KGS.text) or "") <= _CACHED_TEXT_CHARACTERS:
+            self._descriptions[description.iri, description.scopes] = description
+
+    def match(
+        self,
+        subject: NamedNode | BlankNode | None,
+        predicate: NamedNode | None,
+        end: Term | None,
+        graph: NamedNode | None,
+    ) -> Iterator[Quad]:
+        return self._store.quads_for_pattern(subject, predicate, end, graph)
+
+    def select(self, query: Sparql, visible: Iterable[NamedNode]) -> list[QuerySolution]:
+        # With only one of the two graph arguments, Oxigraph lets the query read other graphs.
+        solutions = self._store.query(
+            query.text, prefixes=self._iris.prefixes, default_graph=[], named_graphs=list(visible)
+        )
+        assert isinstance(solutions, QuerySolutions)
+        return list(solutions)
+
+    def checkpoint(self, path: Path) -> None:
+        self._store.backup(path)
+
+    def is_due(self, now: datetime) -> bool:
+        alarms = self._alarms[:1]
+        return bool(alarms) and alarms[0][0] <= now
+
+    def advance(self, now: datetime) -> None:
+        """Bring the plain triples up to `now`, for periods that started or ended by the clock alone."""
+        if not self.is_due(now):
+            return
+        due = {NamedNode(period) for moment, period in self._alarms if moment <= now}
+        periods = [
+            self.describe(period, scopes)
+            for period in due
+            for quad in self._store.quads_for_pattern(period, KGS.believedFrom, None)
+            if (scopes := graphs.scopes_of_records(quad.graph_name)) is not None
+        ]
+        derived = project(((period, period) for period in periods), self.projected_at, now)
+        self._write_with_bookkeeping({}, derived, {KGS.projectedAt: now})
+        self.projected_at = now
+        while self.is_due(now):
+            heapq.heappop(self._alarms)
+
+    def apply(self, edits: Mapping[Place, Delta], commit: int, commit_time: datetime, now: datetime) -> None:
+        self.advance(now)
+        revisions = [
+            (before := self.describe(subject, scopes), before.after(edit))
+            for (graph, subject), edit in edits.items()
+            if (scopes := graphs.scopes_of_records(graph)) is not None and isinstance(subject, NamedNode)
+        ]
+        marker = {KGS.commit: commit, KGS.commitTime: commit_time, KGS.projectedAt: now}
+        self._write_with_bookkeeping(edits, project(revisions, now, now), marker)
+        self.commit, self.projected_at = commit, now
+        for _, after in revisions:
+            self._descriptions.pop((after.iri, after.scopes), None)
+            self._remember(after)
+        self.scope_sets |= {after.scopes for _, after in revisions}
+        edited_graphs = {place.graph for place in edits}
+        if VOCABULARY in edited_graphs:
+            self.vocabulary_version += 1
+        if DIRECTORY in edited_graphs:
+            self._read_directory()
+
+    def _write_with_bookkeeping(
+        self, edits: Mapping[Place, Delta], derived: Delta, marker: Mapping[NamedNode, object]
+    ) -> None:
+        delta = track_overlaps(self._store, {**edits, **derived.by_place()})
+        for edit in (*edits.values(), derived):
+            delta.follow_with(edit)
+        for predicate, value in marker.items():
+            delta.remove(self._marker_quads(predicate))
+            delta.add([Quad(BOOKKEEPING, predicate, to_literal(value), BOOKKEEPING)])
+        self._write(delta)
+        self._set_alarms(quad for quad in derived.added if quad.predicate == KGS.due)
+
+    def _marker_quads(self, predicate: NamedNode) -> Iterator[Quad]:
+        return self._store.quads_for_pattern(BOOKKEEPING, predicate, None, BOOKKEEPING)
+
+    def _set_alarms(self, alarms: Iterable[Quad]) -> None:
+        for quad in alarms:
+            assert isinstance(quad.subject, NamedNode) and isinstance(quad.object, Literal)
+            heapq.heappush(self._alarms, (time_of(quad.object), quad.subject.value))
+
+    def _write(self, delta: Delta) -> None:
+        """One atomic update.
+
+        An update cannot name blank nodes and is slow to parse when large, so the content of user graphs
+        and of the vocabulary goes first, through the quad API. Should the process die between the two,
+        the commit number has not moved, and applying the commit again is harmless.
+        """
+        removed, added = list(delta.removed), list(delta.added)
+        if len(delta) > _QUADS_PER_UPDATE or any(map(_has_blank_node, (*removed, *added))):
+            for quad in filter(_is_free_rdf, removed):
+                self._store.remove(quad)
+            self._store.extend(filter(_is_free_rdf, added))
+            removed, added = (
+                [quad for quad in quads if not _is_free_rdf(quad)] for quads in (removed, added)
+            )
+        self._store.update(f"DELETE DATA {{ {_as_data(removed)} }}; INSERT DATA {{ {_as_data(added)} }}")
+
+
+def _has_blank_node(quad: Quad) -> bool:
+    return isinstance(quad.subject, BlankNode) or isinstance(quad.object, BlankNode)
+
+
+def _is_free_rdf(quad: Quad) -> bool:
+    return not str(quad.graph_name).startswith(_ATOMIC_GRAPHS)
+
+
+def _as_data(quads: Iterable[Quad]) -> str:
+    return " ".join([f"GRAPH {quad.graph_name} {{ {quad.triple} }}" for quad in quads])

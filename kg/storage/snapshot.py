@@ -1,0 +1,123 @@
+"""A worker's private copy of Oxigraph, arranged so that a user's query sees one caller's dataset.
+
+The copy is a RocksDB checkpoint, made of hard links, and is thrown away. So it can be taken back in time,
+and its graphs renamed, without touching the store.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from pyoxigraph import NamedNode, Quad, RdfFormat, Store, parse
+
+from kg.model.scopes import ScopeSet
+from kg.model.terms import FIXED_PREFIXES
+from kg.storage import graphs, queries
+
+
+@dataclass(frozen=True)
+class Past:
+    at: datetime
+    as_of: int
+    include_inactive: bool
+
+
+@dataclass(frozen=True)
+class Dataset:
+    commit: int
+    projected_at: datetime
+    scope_sets: tuple[ScopeSet, ...]
+    user_graphs: tuple[graphs.UserGraph, ...]
+    past: Past | None
+
+
+class Snapshot:
+    """`default_graphs` hold each visible triple once. `named_graphs` are whole only if `keep_graphs` is set.
+
+    Dropping a repeated triple from all graphs but one is cheap. A query that can tell graphs apart needs
+    them whole, and so pays for a copy of each graph that has a repeat.
+    """
+
+    def __init__(
+        self, path: Path, dataset: Dataset, undo: tuple[list[str], list[str]], *, keep_graphs: bool
+    ) -> None:
+        self._path = path
+        self.store = Store.read_only(str(path))
+        self._writable = False
+        current = [graphs.current_graph(scopes) for scopes in dataset.scope_sets if scopes]
+        self.named_graphs = [
+            graphs.CORE,
+            graphs.VOCABULARY,
+            *map(graphs.records_graph, dataset.scope_sets),
+            *current,
+        ]
+        suspects = list(self.store.quads_for_pattern(None, None, None, graphs.OVERLAPS))
+        if dataset.past:
+            suspects += self._go_back(dataset.scope_sets, dataset.past, *undo)
+            if len(current) + len(dataset.user_graphs) > 1:
+                suspects += [
+                    quad
+                    for graph in current
+                    for quad in self.store.quads_for_pattern(None, None, None, graph)
+                ]
+        if keep_graphs:
+            self.named_graphs += self._give_true_names(dataset.user_graphs)
+        else:
+            self.named_graphs += [graph.stored_as for graph in dataset.user_graphs]
+        self.default_graphs = self._without_repeats(suspects, keep_graphs)
+
+    def _editable(self) -> Store:
+        """Opening for writing is slower, and most snapshots need no edit."""
+        if not self._writable:
+            self.store, self._writable = Store(self._path), True
+        return self.store
+
+    def _update(self, name: str, **bindings: queries.Binding) -> None:
+        self._editable().update(queries.load(name, **bindings).text, prefixes=FIXED_PREFIXES)
+
+    def _go_back(
+        self, scope_sets: Iterable[ScopeSet], past: Past, remove: list[str], add: list[str]
+    ) -> list[Quad]:
+        store = self._editable()
+        for quad in parse("\n".join(remove), RdfFormat.N_QUADS, lenient=True):
+            store.remove(quad)
+        restored = list(parse("\n".join(add), RdfFormat.N_QUADS, lenient=True))
+        store.extend(restored)
+        for scopes in filter(None, scope_sets):
+            self._update(
+                "project_plain_triples",
+                records=graphs.records_graph(scopes),
+                current=graphs.current_graph(scopes),
+                at=past.at,
+                include_inactive=past.include_inactive,
+            )
+        return restored
+
+    def _give_true_names(self, user_graphs: Sequence[graphs.UserGraph]) -> list[NamedNode]:
+        """Visible graphs of one name merge under it, and replace a hidden graph that was stored there."""
+        stored = {graph.stored_as for graph in user_graphs}
+        for graph in user_graphs:
+            if graph.stored_as != graph.name:
+                if graph.name not in stored:
+                    self._editable().clear_graph(graph.name)
+                    stored.add(graph.name)
+                self._update("copy_graph", source=graph.stored_as, target=graph.name)
+        return list(dict.fromkeys(graph.name for graph in user_graphs))
+
+    def _without_repeats(self, suspects: Iterable[Quad], keep_graphs: bool) -> list[NamedNode]:
+        # User graphs come last and tend to be largest, so they are the ones that keep their triples.
+        order: dict[object, int] = {graph: index for index, graph in enumerate(self.named_graphs)}
+        repeats: list[Quad] = []
+        for triple in {quad.triple for quad in suspects}:
+            found = self.store.quads_for_pattern(triple.subject, triple.predicate, triple.object)
+            repeats += sorted(
+                (quad for quad in found if quad.graph_name in order), key=lambda q: order[q.graph_name]
+            )[:-1]
+        default_graphs = list(self.named_graphs)
+        for index in {order[quad.graph_name] for quad in repeats} if keep_graphs else ():
+            default_graphs[index] = NamedNode(f"{graphs.PREFIX}merged/{index}")
+            self._update("copy_graph", source=self.named_graphs[index], target=default_graphs[index])
+        for quad in repeats:
+            self._editable().remove(Quad(*quad.triple, default_graphs[order[quad.graph_name]]))
+        return default_graphs

@@ -1,0 +1,233 @@
+"""One data directory: the read gate's entrance, and the one write path."""
+
+import logging
+import shutil
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from kg.model import limits
+from kg.model.errors import KgError, closing, conflict, not_found, quoted, unavailable
+from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
+from kg.model.settings import Settings
+from kg.storage.change import Change
+from kg.storage.delta import Delta, Place
+from kg.storage.gate import Gate
+from kg.storage.journal import Commit, Receipt
+from kg.storage.layers import Layers
+from kg.storage.passages import Entry
+from kg.storage.view import Clocks, View
+
+log = logging.getLogger(__name__)
+
+Edits = Mapping[Place, Delta]
+_DISK_ERRORS = (OSError, RuntimeError, sqlite3.Error)
+_BYTES_PER_QUAD = 1_000
+_COPIES_OF_TEXT = 5
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the layers above hand to the store."""
+
+    consequences: Sequence[Callable[[Change], None]]
+    """Each adds to a change what follows from it."""
+    validate: Callable[[Change], None]
+    index_entries: Callable[[View, Edits], Iterable[Entry]]
+    committed: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Intent:
+    caller: Caller
+    operation: str
+    scopes: ScopeSet
+    dry_run: bool = False
+    idempotency_key: str | None = None
+    request_digest: str = ""
+
+
+class Store:
+    def __init__(self, directory: Path, settings: Settings, rules: Rules) -> None:
+        self.directory = directory
+        self._reserve = settings.disk_reserve_mb * limits.MIB
+        self._rules = rules
+        self._writing = threading.Lock()
+        self._gate = Gate()
+        self._closed = False
+        self.layers = Layers.open(directory, settings.base)
+        self.last_commit = self.layers.journal.last_commit()
+        self.behind: str | None = None
+        """Why Oxigraph or the index lacks a commit that the journal has, if so."""
+        self._catch_up()
+
+    def now(self) -> datetime:
+        """Never earlier than anything stored, whatever happens to the system clock."""
+        return max(datetime.now(UTC), self.last_commit.time, self.layers.quads.projected_at)
+
+    @contextmanager
+    def reading(
+        self,
+        caller: Caller,
+        scopes: Sequence[str] | None = None,
+        at: datetime | None = None,
+        as_of: datetime | int | None = None,
+        include_inactive: bool = False,
+    ) -> Iterator[View]:
+        """No commit lands while the view is open, so keep slow work outside it."""
+        if self.behind and not self._writing.locked():
+            with self._writing:
+                self._try_to_catch_up()
+        if self.layers.quads.is_due(self.now()):
+            with self._gate.alone(), suppress(*_DISK_ERRORS):
+                self.layers.quads.advance(self.now())
+        with self._gate.shared():
+            self._refuse_if_closed()
+            visible = [STORE_WIDE, *caller.readable(self.layers.quads.scope_sets, scopes)]
+            yield View(
+                self.layers,
+                caller,
+                visible,
+                Clocks(self.now(), at, self._commit_for(as_of), include_inactive),
+            )
+
+    def _commit_for(self, as_of: datetime | int | None) -> Commit | None:
+        if as_of is None:
+            return None
+        if isinstance(as_of, datetime):
+            last = self.layers.journal.commit_at(as_of)
+            return Commit(last.number, as_of, last.actor, last.operation)
+        if commit := self.layers.journal.commit(as_of):
+            return commit
+        raise not_found(f"There is no commits/{as_of}. Give as_of a commit that a write returned, or a time.")
+
+    def write(self, intent: Intent, build: Callable[[Change], dict[str, Any]]) -> dict[str, Any]:
+        """Build a change, check it and commit it, all under one lock.
+
+        Returns what `build` returned, with the `commit` and the `warnings`.
+        """
+        with self._writing:
+            self._refuse_if_closed()
+            intent.caller.require(Role.EDITOR, intent.scopes)
+            if (earlier := self._earlier_reply(intent)) is not None:
+                return earlier
+            if self.behind and not self._try_to_catch_up():
+                raise _cannot_write(self.behind)
+            change = Change(self.layers, intent.caller, intent.scopes, self._next_commit(intent))
+            reply = build(change)
+            self._complete(change)
+            commits = bool(change.draft.delta) and not intent.dry_run
+            reply |= {
+                "commit": self.layers.iris.ref(change.iri) if commits else None,
+                "warnings": change.warnings,
+            }
+            if not intent.dry_run:
+                key = intent.idempotency_key
+                self._commit(change, Receipt(key, intent.request_digest, reply) if key else None)
+            return reply
+
+    def _earlier_reply(self, intent: Intent) -> dict[str, Any] | None:
+        key = intent.idempotency_key
+        if key is None or (receipt := self.layers.journal.receipt(intent.caller.user, key)) is None:
+            return None
+        if receipt.request != intent.request_digest:
+            raise conflict(f"The idempotency_key {quoted(key)} was used for another request. Use a new key.")
+        return receipt.reply
+
+    def _next_commit(self, intent: Intent) -> Commit:
+        time = max(self.now(), self.last_commit.time + timedelta(microseconds=1))
+        return Commit(self.last_commit.number + 1, time, intent.caller.user, intent.operation)
+
+    def _complete(self, change: Change) -> None:
+        if change.draft.delta:
+            change.check_permission()
+            self._rules.validate(change)
+            for consequence in self._rules.consequences:
+                consequence(change)
+            change.describe_commit()
+
+    def _commit(self, change: Change, receipt: Receipt | None) -> None:
+        edits = change.draft.delta.by_place()
+        if not edits and receipt is None:
+            return
+        if edits:
+            self._refuse_if_disk_is_full(change.draft.delta)
+        try:
+            self.layers.journal.append(change.commit, edits, receipt)
+        except sqlite3.OperationalError as error:
+            raise _cannot_write(error) from None
+        if not edits:
+            return
+        self.last_commit = change.commit
+        try:
+            with self._gate.alone():
+                self._apply_to_graph(edits, change.commit)
+                self._apply_to_index(edits, change.commit)
+        except Exception as error:
+            # The commit is durable, so the caller must not be told that it failed.
+            log.exception("Commit %d is in the journal but could not be applied", change.commit.number)
+            self.behind = str(error)
+            change.warn(f"This is saved, but reads will not show it until the server recovers from: {error}")
+        self._rules.committed()
+
+    def _refuse_if_disk_is_full(self, delta: Delta) -> None:
+        """Refusing early leaves room for the layers to apply whatever the journal has accepted."""
+        text = sum(len(str(quad.object)) for quad in delta.added)
+        needed = self._reserve + len(delta) * _BYTES_PER_QUAD + text * _COPIES_OF_TEXT
+        if (free := shutil.disk_usage(self.directory).free) < needed:
+            raise _cannot_write(
+                f"the disk is full: {free // 1024} KiB are free and {needed // 1024} KiB are needed"
+            )
+
+    def _apply_to_graph(self, edits: Edits, commit: Commit) -> None:
+        self.layers.quads.apply(edits, commit.number, commit.time, self.now())
+
+    def _apply_to_index(self, edits: Edits, commit: Commit) -> None:
+        everything = View(self.layers, Caller.owner(), self.layers.quads.scope_sets, Clocks(self.now()))
+        self.layers.text.apply(self._rules.index_entries(everything, edits), commit)
+
+    def _catch_up(self) -> None:
+        journal = self.layers.journal
+        for held, apply in (
+            (self.layers.quads.commit, self._apply_to_graph),
+            (self.layers.text.commit, self._apply_to_index),
+        ):
+            for number, delta in journal.batches(held, self.last_commit.number):
+                commit = journal.commit(number)
+                assert commit is not None
+                apply(delta.by_place(), commit)
+
+    def _try_to_catch_up(self) -> bool:
+        with self._gate.alone():
+            try:
+                if (
+                    self.layers.quads.commit < self.last_commit.number
+                    and shutil.disk_usage(self.directory).free > self._reserve
+                ):
+                    # After a failed write RocksDB refuses all others until it is opened again.
+                    self.layers.quads.reopen()
+                self._catch_up()
+                self.behind = None
+            except _DISK_ERRORS as error:
+                self.behind = str(error)
+        return self.behind is None
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise closing()
+
+    def close(self) -> None:
+        with self._writing, self._gate.alone():
+            self._closed = True
+            self.layers.close()
+
+
+def _cannot_write(cause: object) -> KgError:
+    return unavailable(
+        f"Nothing was written, because the store cannot be saved ({cause}). Free disk space and try again."
+    )

@@ -1,0 +1,214 @@
+"""Passages by keyword, and entities by near name.
+
+SQLite's FTS5 stores which passage holds which term. Scoring happens here, from cached posting lists:
+FTS5's own ranking is a hundred times slower for common words, and would count hidden passages in its statistics.
+"""
+
+import json
+import math
+import sqlite3
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from pyoxigraph import NamedNode
+
+from kg.model.names import name_key
+from kg.model.scopes import ScopeSet
+from kg.model.times import format_time
+from kg.model.words import index_terms
+from kg.storage.database import delete_database, open_disposable
+from kg.storage.graphs import scopes_from_key, scopes_key
+from kg.storage.journal import Commit, Journal
+from kg.storage.passages import Entry, Ids, Passage, PassageRow, PassageTable, Scores
+
+_VERSION = 1
+"""Raise it when the schema, the terms or the passages change: the index is then rebuilt."""
+
+# The vectors share this file, so that they and the passages can never disagree after a crash.
+_SCHEMA = """
+CREATE TABLE progress (number INTEGER, time TEXT, embedder TEXT, embedded_through INTEGER);
+INSERT INTO progress VALUES (0, '', '', 0);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, iri TEXT, scopes TEXT, type TEXT, position INTEGER,
+    length INTEGER, start REAL, end REAL, text TEXT
+);
+CREATE INDEX passages_by_record ON passages (iri, scopes);
+CREATE VIRTUAL TABLE terms USING fts5 (text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#'");
+CREATE VIRTUAL TABLE postings USING fts5vocab (terms, instance);
+CREATE TABLE names (iri TEXT, scopes TEXT, name TEXT, key TEXT, reversed_key TEXT);
+CREATE INDEX names_by_record ON names (iri, scopes);
+CREATE INDEX names_by_key ON names (scopes, key);
+CREATE INDEX names_by_reversed_key ON names (scopes, reversed_key);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB)
+"""
+_ROW = "id, scopes, type, length, start, end"
+_TERM_SATURATION, _LENGTH_NORMALISATION = 1.2, 0.75  # BM25's usual k1 and b
+_CACHED_TERMS = 20_000
+_NEIGHBOURING_NAMES = 5
+_SCAN_PAGE = 256
+
+Postings = tuple[Ids, Scores]
+
+
+class TextIndex:
+    """Callers keep readers out while `apply` runs."""
+
+    def __init__(self, path: Path, journal: Journal) -> None:
+        self.database = open_disposable(path, _SCHEMA, _VERSION)
+        [(self.commit, time)] = self.database.rows("SELECT number, time FROM progress")
+        known = journal.commit(self.commit)
+        if self.commit and (known is None or format_time(known.time) != time):
+            self.database.close()
+            delete_database(path)
+            self.database, self.commit = open_disposable(path, _SCHEMA, _VERSION), 0
+        self._loading = threading.Lock()
+        self._table: PassageTable | None = None
+        self._postings: dict[str, Postings] = {}
+
+    @property
+    def table(self) -> PassageTable:
+        """Loaded at the first search, which keeps start-up independent of the store's size."""
+        with self._loading:
+            if self._table is None:
+                table = PassageTable()
+                table.put(self.database.rows(f"SELECT {_ROW} FROM passages"))
+                self._table = table
+            return self._table
+
+    def apply(self, entries: Iterable[Entry], commit: Commit) -> None:
+        try:
+            with self.database.transaction() as sql:
+                for entry in entries:
+                    self._replace_passages(sql, entry)
+                    self._replace_names(sql, entry)
+                sql.execute(
+                    "UPDATE progress SET number = ?, time = ?", (commit.number, format_time(commit.time))
+                )
+        except BaseException:
+            self._table = None
+            self._postings.clear()
+            raise
+        self.commit = commit.number
+
+    def _replace_passages(self, sql: sqlite3.Connection, entry: Entry) -> None:
+        record = (entry.iri.value, scopes_key(entry.scopes))
+        span = (
+            (entry.span.start.timestamp(), entry.span.end.timestamp())
+            if entry.span
+            else (-math.inf, math.inf)
+        )
+        stored = sql.execute(
+            "SELECT id, text FROM passages WHERE iri = ? AND scopes = ? ORDER BY id", record
+        ).fetchall()
+        if [text for _, text in stored] == list(entry.texts):
+            if stored:
+                sql.execute(
+                    "UPDATE passages SET start = ?, end = ? WHERE iri = ? AND scopes = ?", (*span, *record)
+                )
+        else:
+            for id, text in stored:
+                self._delete_passage(sql, id, text)
+            for position, text in enumerate(entry.texts):
+                terms = index_terms(text)
+                id = sql.execute(
+                    "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    (*record, entry.type, position, len(terms), *span, text),
+                ).lastrowid
+                assert id is not None
+                sql.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", (id, " ".join(terms)))
+                self._extend_postings(id, terms)
+        if self._table is not None and entry.texts:
+            rows: Iterable[PassageRow] = sql.execute(
+                f"SELECT {_ROW} FROM passages WHERE iri = ? AND scopes = ?", record
+            )
+            self._table.put(rows)
+
+    def _delete_passage(self, sql: sqlite3.Connection, id: int, text: str) -> None:
+        sql.execute(
+            "INSERT INTO terms (terms, rowid, text) VALUES ('delete', ?, ?)",
+            (id, " ".join(index_terms(text))),
+        )
+        sql.execute("DELETE FROM passages WHERE id = ?", (id,))
+        sql.execute("DELETE FROM vectors WHERE id = ?", (id,))
+        if self._table is not None:
+            self._table.vacate([id])
+
+    def _extend_postings(self, id: int, terms: Sequence[str]) -> None:
+        for term, count in Counter(terms).items():
+            if (cached := self._postings.get(term)) is not None:
+                self._postings[term] = np.append(cached[0], id), np.append(cached[1], np.float32(count))
+
+    def _replace_names(self, sql: sqlite3.Connection, entry: Entry) -> None:
+        record = (entry.iri.value, scopes_key(entry.scopes))
+        sql.execute("DELETE FROM names WHERE iri = ? AND scopes = ?", record)
+        sql.executemany(
+            "INSERT INTO names VALUES (?, ?, ?, ?, ?)",
+            [(*record, name, key := name_key(name), key[::-1]) for name in entry.names],
+        )
+
+    def keyword_scores(self, terms: Iterable[str], among: Ids) -> Scores:
+        """BM25 for each of `among`, with statistics taken from those passages alone."""
+        rows = self.table.rows
+        chosen = np.zeros(len(rows), np.bool_)
+        chosen[among] = True
+        average_length = max(float(rows["length"][among].mean()), 1.0) if len(among) else 1.0
+        scores = np.zeros(len(rows), np.float32)
+        for term in terms:
+            ids, counts = self._postings_of(term)
+            kept = chosen[ids]
+            ids, counts = ids[kept], counts[kept]
+            rarity = math.log(1 + (len(among) - len(ids) + 0.5) / (len(ids) + 0.5))
+            length = 1 - _LENGTH_NORMALISATION + _LENGTH_NORMALISATION * rows["length"][ids] / average_length
+            scores[ids] += rarity * counts * (_TERM_SATURATION + 1) / (counts + _TERM_SATURATION * length)
+        return scores[among]
+
+    def _postings_of(self, term: str) -> Postings:
+        if (postings := self._postings.get(term)) is None:
+            listed = self.database.value("SELECT json_group_array(doc) FROM postings WHERE term = ?", (term,))
+            ids, counts = np.unique(np.array(json.loads(listed), np.int64), return_counts=True)
+            if len(self._postings) >= _CACHED_TERMS:
+                self._postings.clear()
+            postings = self._postings[term] = ids, counts.astype(np.float32)
+        return postings
+
+    def passages(self, ids: Iterable[int]) -> list[Passage]:
+        """In the order asked for."""
+        rows = self.database.rows(
+            "SELECT p.id, iri, scopes, position, text FROM json_each(?) AS asked "
+            "JOIN passages AS p ON p.id = asked.value ORDER BY asked.key",
+            (json.dumps([int(id) for id in ids]),),
+        )
+        return [Passage(id, NamedNode(iri), scopes_from_key(key), *rest) for id, iri, key, *rest in rows]
+
+    def names_near(self, name: str, scopes: ScopeSet) -> list[tuple[str, NamedNode]]:
+        """The names that sort next to this one, read forwards and backwards.
+
+        A slip near either end leaves the other end intact, and the cost does not grow with the store.
+        """
+        key = name_key(name)
+        query = " UNION ".join(
+            f"SELECT * FROM (SELECT name, iri FROM names WHERE scopes = ?1 AND {column} {side} {parameter} "
+            f"ORDER BY {column} {order} LIMIT {_NEIGHBOURING_NAMES})"
+            for column, parameter in (("key", "?2"), ("reversed_key", "?3"))
+            for side, order in ((">=", "ASC"), ("<", "DESC"))
+        )
+        rows = self.database.rows(query, (scopes_key(scopes), key, key[::-1]))
+        return [(name, NamedNode(iri)) for name, iri in rows]
+
+    def records(self, prefix: str, scope_sets: Iterable[ScopeSet], start: str) -> Iterator[NamedNode]:
+        """The records whose IRIs begin with `prefix`, oldest first, from the IRI `start` on."""
+        keys, comparison = json.dumps([scopes_key(scopes) for scopes in scope_sets]), ">="
+        start = max(start, prefix)
+        while rows := self.database.rows(
+            f"SELECT DISTINCT iri FROM passages WHERE iri {comparison} ? AND iri < ? "
+            f"AND scopes IN (SELECT value FROM json_each(?)) ORDER BY iri LIMIT {_SCAN_PAGE}",
+            (start, prefix + "~", keys),
+        ):
+            yield from (NamedNode(iri) for (iri,) in rows)
+            start, comparison = rows[-1][0], ">"
+
+    def close(self) -> None:
+        self.database.close()

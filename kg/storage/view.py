@@ -1,0 +1,214 @@
+"""The one read gate: the store as one caller may see it, at two times."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar, cast
+
+from pyoxigraph import BlankNode, NamedNode, Quad, QuerySolution
+
+from kg.model.embedder import Vectors
+from kg.model.scopes import Caller, ScopeSet
+from kg.model.terms import RDF, Term
+from kg.model.timeline import Interval
+from kg.storage import graphs, queries
+from kg.storage.delta import Place
+from kg.storage.description import Description
+from kg.storage.draft import Draft
+from kg.storage.journal import Commit
+from kg.storage.layers import Layers
+from kg.storage.passages import Ids, Passage, Scores
+from kg.storage.snapshot import Dataset, Past
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Clocks:
+    now: datetime
+    asked_at: datetime | None = None
+    as_of: Commit | None = None
+    include_inactive: bool = False
+
+    @property
+    def at(self) -> datetime:
+        """The time in the world. A question about an earlier belief is, unless it says otherwise, about then."""
+        return self.asked_at or (self.as_of.time if self.as_of else self.now)
+
+
+class View:
+    """Whatever lies outside `scope_sets` looks exactly as if it did not exist."""
+
+    def __init__(
+        self,
+        layers: Layers,
+        caller: Caller,
+        scope_sets: Iterable[ScopeSet],
+        clocks: Clocks,
+        draft: Draft | None = None,
+    ) -> None:
+        self._layers = layers
+        self._draft = draft
+        self.caller = caller
+        self.scope_sets = sorted(set(scope_sets), key=sorted)
+        self.clocks = clocks
+        self.iris = layers.iris
+        self.queries_run: list[str] = []
+        self._visible = {graphs.records_graph(scopes): scopes for scopes in self.scope_sets}
+
+    @property
+    def last_commit(self) -> int:
+        return self.clocks.as_of.number if self.clocks.as_of else self._layers.quads.commit
+
+    @property
+    def user_graphs(self) -> list[graphs.UserGraph]:
+        return [
+            graph
+            for graph in self._layers.quads.user_graphs
+            if graphs.records_graph(graph.scopes) in self._visible
+        ]
+
+    def shows(self, interval: Interval) -> bool:
+        return self.clocks.include_inactive or self.clocks.at in interval
+
+    def describe(self, iri: NamedNode, scopes: ScopeSet) -> Description:
+        """Empty, and so false, if the record is not described in that scope set."""
+        graph = graphs.records_graph(scopes)
+        if graph not in self._visible:
+            return Description(iri, scopes, {})
+        if self._draft and (drafted := self._draft.descriptions.get((iri, scopes))) is not None:
+            return drafted
+        description = self._layers.quads.describe(iri, scopes)
+        if self.clocks.as_of:
+            return description.after(
+                self._layers.journal.undoing(Place(graph, iri), self.clocks.as_of.number)
+            )
+        return description
+
+    def descriptions(self, iri: NamedNode) -> list[Description]:
+        return [description for scopes in self.scope_sets if (description := self.describe(iri, scopes))]
+
+    def having(
+        self, predicate: NamedNode, term: Term, scopes: ScopeSet | None = None
+    ) -> Iterator[Description]:
+        """The records with this property. Under `as_of`, use it for properties that are never removed."""
+        graph = None if scopes is None else graphs.records_graph(scopes)
+        drafted = list(self._draft.pointing_at.get((predicate, term), ())) if self._draft else []
+        for iri, owner in drafted:
+            if scopes in (None, owner) and term in (description := self.describe(iri, owner)).terms(
+                predicate
+            ):
+                yield description
+        seen = set(drafted)
+        for quad in self._layers.quads.match(None, predicate, term, graph):
+            subject, found_in = quad.subject, self._visible.get(cast(NamedNode, quad.graph_name))
+            if found_in is None or not isinstance(subject, NamedNode) or (subject, found_in) in seen:
+                continue
+            if term in (description := self.describe(subject, found_in)).terms(predicate):
+                yield description
+
+    def types(self, node: NamedNode | BlankNode) -> set[NamedNode]:
+        """Its classes, in records and in user graphs."""
+        found = (
+            {kind for one in self.descriptions(node) for kind in one.nodes(RDF.type)}
+            if isinstance(node, NamedNode)
+            else set()
+        )
+        for graph in self.user_graphs:
+            quads = self._layers.quads.match(node, RDF.type, None, graph.stored_as)
+            found.update(quad.object for quad in quads if isinstance(quad.object, NamedNode))
+        return found
+
+    def records(self, collection: str, start: str = "") -> Iterator[Description]:
+        """Every record of a searchable collection, oldest first, from the IRI `start` on."""
+        for iri in self._layers.text.records(self.iris.record(collection, "").value, self.scope_sets, start):
+            yield from self.descriptions(iri)
+
+    def fragment(self, name: str, **bindings: queries.Binding) -> queries.Sparql:
+        """queries/<name>.rq with the view's two times bound."""
+        clocks = self.clocks
+        return queries.load(
+            name,
+            at=clocks.at,
+            as_of=self.last_commit,
+            is_present=clocks.as_of is None,
+            include_inactive=clocks.include_inactive,
+            **bindings,
+        )
+
+    def select(self, name: str, **bindings: queries.Binding) -> list[QuerySolution]:
+        """Run queries/<name>.rq on the visible graphs, as last committed."""
+        query = self.fragment(name, period_is_shown=self.fragment("period_is_shown"), **bindings)
+        self.queries_run.append(query.text)
+        return self._layers.quads.select(
+            query, [*self._visible, *(graph.stored_as for graph in self.user_graphs)]
+        )
+
+    def scopes_of(self, graph: Term) -> ScopeSet:
+        """The scopes of a records graph that a query gave."""
+        return self._visible[cast(NamedNode, graph)]
+
+    def commit(self, number: int) -> Commit | None:
+        """None unless it changed something visible."""
+        visible = self.descriptions(self.iris.record("commits", number))
+        return self._layers.journal.commit(number) if visible else None
+
+    def vocabulary_quads(self, term: NamedNode | None = None) -> list[Quad]:
+        """The vocabulary as it is now, whatever `as_of` is: today's names must work for any time."""
+        match = self._layers.quads.match
+        stored = [
+            quad for graph in (graphs.CORE, graphs.VOCABULARY) for quad in match(term, None, None, graph)
+        ]
+        if not self._draft:
+            return stored
+        drafted = [quad for quad in self._draft.vocabulary.added if term in (None, quad.subject)]
+        return list(
+            dict.fromkeys(quad for quad in stored + drafted if quad not in self._draft.vocabulary.removed)
+        )
+
+    def from_vocabulary(self, build: Callable[["View"], T]) -> T:
+        """`build(view)`, shared by all callers until the vocabulary changes. It must read nothing else."""
+        keeper = self._draft if self._draft and self._draft.vocabulary else self._layers
+        version, built = self._layers.quads.vocabulary_version, keeper.built_from_vocabulary
+        if build not in built or built[build][0] != version:
+            built[build] = version, build(self)
+        return cast(T, built[build][1])
+
+    def names_near(self, name: str) -> list[tuple[str, NamedNode]]:
+        return [near for scopes in self.scope_sets for near in self._layers.text.names_near(name, scopes)]
+
+    def searchable(self, types: Sequence[str] | None) -> Ids:
+        """The passages that a search may return. Time narrows them only roughly: check each hit's record."""
+        clocks = self.clocks
+        during = None if clocks.include_inactive or clocks.as_of else Interval(clocks.at, clocks.at)
+        return self._layers.text.table.select(self.scope_sets, types, during)
+
+    def keyword_scores(self, terms: Iterable[str], among: Ids) -> Scores:
+        return self._layers.text.keyword_scores(terms, among)
+
+    def similarities(self, query: Vectors, among: Ids) -> Scores:
+        return self._layers.vectors.similarities(query, among)
+
+    def passages(self, ids: Iterable[int]) -> list[Passage]:
+        return [
+            one
+            for one in self._layers.text.passages(ids)
+            if graphs.records_graph(one.scopes) in self._visible
+        ]
+
+    def dataset(self) -> Dataset:
+        """What a user's query may read. Equal for two views exactly when one snapshot serves both."""
+        clocks, quads = self.clocks, self._layers.quads
+        moved = clocks.asked_at or clocks.as_of or clocks.include_inactive
+        past = Past(clocks.at, self.last_commit, clocks.include_inactive) if moved else None
+        return Dataset(
+            quads.commit, quads.projected_at, tuple(self.scope_sets), tuple(self.user_graphs), past
+        )
+
+    def checkpoint(self, path: Path) -> tuple[list[str], list[str]]:
+        """Copy Oxigraph to `path`. Returns the N-Quads to remove and to add there to get back to `as_of`."""
+        self._layers.quads.checkpoint(path)
+        visible = [*self._visible, graphs.VOCABULARY, *(graph.stored_as for graph in self.user_graphs)]
+        undo = self._layers.journal.undoing_graphs(visible, self.last_commit, self._layers.quads.commit)
+        return [f"{quad} ." for quad in undo.removed], [f"{quad} ." for quad in undo.added]
