@@ -43,7 +43,7 @@ class EmbeddingService:
         self._changed = threading.Condition()
         self._closing = threading.Event()
         self._working = threading.Lock()
-        """Held to load the model and to add vectors. A download runs without it, so closing never waits for one."""
+        """Held to load the model and to add vectors, but not to download, so closing is prompt."""
         if self._stage is _Stage.LOADING:
             # A daemon thread that is inside native code when the interpreter ends aborts the process.
             atexit.register(self.close)
@@ -90,7 +90,7 @@ class EmbeddingService:
         return self._vectors.backlog()
 
     def catch_up(self) -> None:
-        """Never raises: the commit that it follows is already durable, and the next call makes up for this one."""
+        """Never raises: the commit before it is durable, and the next call makes up for a failure."""
         if self._stage is _Stage.READY:
             with suppress(sqlite3.Error):
                 self._jobs.ensure("embed")

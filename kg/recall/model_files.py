@@ -33,7 +33,7 @@ def local_files(name: str) -> ModelFiles | None:
 
 
 def download_files(name: str) -> ModelFiles:
-    """Into the hub's cache, which every store of this user shares. A terminal shows a progress bar on stderr."""
+    """Into the hub's cache, which all stores share. A terminal shows a progress bar on stderr."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 

@@ -1,6 +1,7 @@
 """A sentence model run by onnxruntime, with mean pooling."""
 
 import hashlib
+import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,10 +16,11 @@ _RECIPE = f"mean of {_MOST_TOKENS} tokens"
 
 class OnnxEmbedder:
     def __init__(self, files: ModelFiles) -> None:
+        # Unless this is set before the import, onnxruntime keeps a device id and reports to its maker.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         import tokenizers
 
-        onnxruntime.disable_telemetry_events()
         tokenizers.set_max_threads(1)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
