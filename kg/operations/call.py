@@ -21,10 +21,15 @@ from kg.storage.workers import WorkerPool
 
 
 class Embeddings(Protocol):
+    @property
+    def model(self) -> str | None:
+        """The embedder that the settings name; None if they ask for keywords alone."""
+
     def embed_question(self, text: str) -> Vectors | None:
         """None while there is no model to ask."""
 
-    def wait_until_loaded(self, seconds: float) -> None: ...
+    def wait_until_loaded(self, seconds: float) -> bool:
+        """False if it is still loading. A load that has failed is not waited for."""
 
     def degraded(self) -> list[str]:
         """Why search by meaning is missing or partial; empty if it is whole."""

@@ -38,7 +38,8 @@ class EmbeddingService:
         self._vectors = vectors
         self._jobs = jobs
         self._embedder: Embedder | None = None
-        self._stage = _Stage.OFF if self._name.lower() == "none" else _Stage.LOADING
+        self.model = None if self._name.lower() == "none" else self._name
+        self._stage = _Stage.LOADING if self.model else _Stage.OFF
         self._failure: str | None = None
         self._changed = threading.Condition()
         self._closing = threading.Event()
@@ -57,12 +58,15 @@ class EmbeddingService:
         with suppress(Exception):  # Keywords still answer, and `degraded` gives the cause.
             if 0 < self.backlog() <= _SMALL_BACKLOG:
                 self._embed_waiting(_SMALL_BACKLOG)
+        if self._failure:
+            self.catch_up()
         return embedder.embed([text]).ravel()
 
-    def wait_until_loaded(self, seconds: float) -> None:
-        """Returns at once if the last attempt failed."""
+    def wait_until_loaded(self, seconds: float) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: self._stage not in (_Stage.LOADING, _Stage.DOWNLOADING), seconds)
+            return self._changed.wait_for(
+                lambda: self._stage not in (_Stage.LOADING, _Stage.DOWNLOADING), seconds
+            )
 
     def degraded(self) -> list[str]:
         match self._stage:

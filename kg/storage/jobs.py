@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from kg.model.errors import closing
 from kg.model.refs import new_id
 from kg.storage.database import Database
 
@@ -44,7 +45,7 @@ class Job:
 
 
 Report = Callable[[int, int], None]
-"""Saves how much is done, of how much. It does not return if the job was cancelled or the store is closing."""
+"""Saves how much is done, of how much. It does not return if the job is cancelled or the store closes."""
 
 Handler = Callable[[Job, Report], None]
 """After a restart it is called again with the progress that it last reported."""
@@ -74,7 +75,7 @@ class Jobs:
         return id
 
     def ensure(self, kind: str) -> None:
-        """Queue a standing job, which finds its own work, unless one is waiting. It leaves no record when done."""
+        """Queue a standing job, unless one is waiting. It finds its own work and leaves no record."""
         with self._changed:
             if not self._database.rows("SELECT 1 FROM jobs WHERE state = 'queued' AND kind = ?", (kind,)):
                 self._database.rows("DELETE FROM jobs WHERE state = 'failed' AND kind = ?", (kind,))
@@ -120,7 +121,9 @@ class Jobs:
     def wait_until_idle(self, seconds: float) -> bool:
         with self._changed:
             self._changed.wait_for(lambda: self._closing or not self.in_states("queued", "running"), seconds)
-            return not self._closing and not self.in_states("queued", "running")
+            if self._closing:
+                raise closing()
+            return not self.in_states("queued", "running")
 
     def _work(self, handlers: Mapping[str, Handler]) -> None:
         while not self._closing:

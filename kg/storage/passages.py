@@ -37,8 +37,10 @@ class Passage:
     text: str
 
 
-_COLUMNS = np.dtype([("scopes", "i4"), ("type", "i4"), ("length", "f4"), ("start", "f8"), ("end", "f8")])
-PassageRow = tuple[int, str, str, int, float, float]
+_COLUMNS = np.dtype(
+    [("record", "i8"), ("scopes", "i4"), ("type", "i4"), ("length", "f4"), ("start", "f8"), ("end", "f8")]
+)
+PassageRow = tuple[int, str, str, str, int, float, float]
 
 
 class PassageTable:
@@ -49,10 +51,10 @@ class PassageTable:
         self._codes: dict[str, int] = {}
 
     def put(self, rows: Iterable[PassageRow]) -> None:
-        for id, scopes, type, length, start, end in rows:
+        for id, iri, scopes, type, length, start, end in rows:
             if id >= len(self.rows):
                 self.rows = np.concatenate([self.rows, np.zeros(id, _COLUMNS)])
-            self.rows[id] = (self._code(scopes), self._code(type), length, start, end)
+            self.rows[id] = (hash(iri), self._code(scopes), self._code(type), length, start, end)
 
     def vacate(self, ids: Sequence[int]) -> None:
         self.rows["scopes"][list(ids)] = 0
@@ -68,6 +70,9 @@ class PassageTable:
                 self.rows["end"] >= during.start.timestamp()
             )
         return np.flatnonzero(chosen)
+
+    def count_records(self, ids: Ids) -> int:
+        return len(np.unique(self.rows["record"][ids]))
 
     def _among(self, column: str, values: Iterable[str]) -> NDArray[np.bool_]:
         wanted = np.zeros(len(self._codes) + 1, np.bool_)

@@ -44,7 +44,7 @@ CREATE INDEX names_by_key ON names (scopes, key);
 CREATE INDEX names_by_reversed_key ON names (scopes, reversed_key);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB)
 """
-_ROW = "id, scopes, type, length, start, end"
+_ROW = "id, iri, scopes, type, length, start, end"
 _TERM_SATURATION, _LENGTH_NORMALISATION = 1.2, 0.75  # BM25's usual k1 and b
 _CACHED_TERMS = 20_000
 _NEIGHBOURING_NAMES = 5

@@ -33,7 +33,7 @@ class Clocks:
 
     @property
     def at(self) -> datetime:
-        """The time in the world. A question about an earlier belief is, unless it says otherwise, about then."""
+        """The time in the world. A question about an earlier belief is by default about then."""
         return self.asked_at or (self.as_of.time if self.as_of else self.now)
 
 
@@ -183,6 +183,11 @@ class View:
         clocks = self.clocks
         during = None if clocks.include_inactive or clocks.as_of else Interval(clocks.at, clocks.at)
         return self._layers.text.table.select(self.scope_sets, types, during)
+
+    def count_records(self, type: str) -> int:
+        """Of a searchable type, as stored now, whether or not they still hold."""
+        table = self._layers.text.table
+        return table.count_records(table.select(self.scope_sets, [type], None))
 
     def keyword_scores(self, terms: Iterable[str], among: Ids) -> Scores:
         return self._layers.text.keyword_scores(terms, among)

@@ -1,0 +1,174 @@
+"""How the store and the server are doing, as far as the caller may know."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from kg import __version__
+from kg.model.scopes import EVERYTHING, Caller
+from kg.operations.arguments import Reply, Request, optional, unless_empty
+from kg.operations.call import Call, Services
+from kg.operations.declaration import Effect, operation
+from kg.storage.layers import GRAPH, INDEX, JOURNAL
+from kg.storage.view import View
+
+_SCOPES_SHOWN = 50
+_JOBS_SHOWN = 20
+
+
+class AskStatus(Request):
+    days: int = optional("Days of usage to count.", 7, ge=1, le=3_660)
+
+
+class CallerStatus(Reply):
+    user: str
+    project: str | None
+    curator: bool
+
+
+class ScopeStatus(Reply):
+    name: str
+    role: str
+    members: list[str]
+
+
+class Counts(Reply):
+    """Of all that the caller may read, whether or not it still holds."""
+
+    entities: int
+    facts: int
+    notes: int
+    user_graphs: int
+    scopes: int
+
+
+class Models(Reply):
+    embedder: str | None
+
+
+class JobStatus(Reply):
+    kind: str
+    state: str
+    done: int
+    total: int
+    eta_seconds: float | None
+    error: str | None = unless_empty()
+
+
+class Queues(Reply):
+    passages_to_embed: int
+    jobs: list[JobStatus]
+
+
+class UsageStatus(Reply):
+    days: int
+    calls: dict[str, int]
+
+
+class Latency(Reply):
+    """Of the latest calls since the server started."""
+
+    p50: float
+    p95: float
+    p99: float
+
+
+class Status(Reply):
+    version: str
+    caller: CallerStatus
+    scopes: list[ScopeStatus]
+    counts: Counts
+    last_commit: str | None
+    models: Models
+    degraded: list[str]
+    queues: Queues
+    usage: UsageStatus
+    recall_latency_ms: Latency | None
+    cache_hit_rate: float | None
+    disk_bytes: dict[str, int]
+
+
+@operation(group="system", effect=Effect.READ, listed=True)
+def status(call: Call, request: AskStatus) -> Status:
+    """Show who you are, your scopes, counts, models, queues, usage and anything degraded."""
+    services, caller = call.services, call.caller
+    with services.store.reading(caller, [EVERYTHING]) as view:
+        scopes = _scopes(view)
+        counts = _counts(view, len(scopes))
+        last_commit = (
+            view.iris.ref(view.iris.record("commits", view.last_commit)) if view.last_commit else None
+        )
+    return Status(
+        version=__version__,
+        caller=CallerStatus(user=caller.user, project=caller.project, curator=caller.curator),
+        scopes=[_scope_status(caller, scope) for scope in scopes[:_SCOPES_SHOWN]],
+        counts=counts,
+        last_commit=last_commit,
+        models=Models(embedder=services.embeddings.model),
+        degraded=services.degraded(),
+        queues=_queues(services),
+        usage=UsageStatus(days=request.days, calls=services.usage.calls(caller.user, request.days)),
+        recall_latency_ms=_latency(services.usage.durations("recall")),
+        cache_hit_rate=_cache_hit_rate(services),
+        disk_bytes={name: _bytes_in(services.store.directory / name) for name in (JOURNAL, GRAPH, INDEX)},
+    )
+
+
+def _scopes(view: View) -> list[str]:
+    """The caller's own come first, and are there before anything is written to them."""
+    own = filter(None, [view.caller.personal, view.caller.current_project])
+    others = {scope for scopes in view.scope_sets for scope in scopes}.union(view.caller.grants)
+    return list(dict.fromkeys([*own, *sorted(others)]))
+
+
+def _scope_status(caller: Caller, scope: str) -> ScopeStatus:
+    return ScopeStatus(
+        name=caller.scope_name(scope), role=caller.role(scope).name.lower(), members=[caller.user]
+    )
+
+
+def _counts(view: View, scopes: int) -> Counts:
+    return Counts(
+        entities=view.count_records("entity"),
+        facts=view.count_records("fact"),
+        notes=view.count_records("note"),
+        user_graphs=len(view.user_graphs),
+        scopes=scopes,
+    )
+
+
+def _queues(services: Services) -> Queues:
+    jobs = [
+        JobStatus(
+            kind=job.kind,
+            state=job.state,
+            done=job.done,
+            total=job.total,
+            eta_seconds=job.eta_seconds and round(job.eta_seconds, 1),
+            error=job.error,
+        )
+        for job in services.jobs.in_states("running", "queued", "failed")[:_JOBS_SHOWN]
+    ]
+    return Queues(passages_to_embed=services.embeddings.backlog(), jobs=jobs)
+
+
+def _latency(seconds: list[float]) -> Latency | None:
+    if not seconds:
+        return None
+    p50, p95, p99 = (np.percentile(seconds, [50, 95, 99]) * 1_000).round(2).tolist()
+    return Latency(p50=p50, p95=p95, p99=p99)
+
+
+def _cache_hit_rate(services: Services) -> float | None:
+    quads = services.store.layers.quads
+    reads = quads.cache_hits + quads.cache_misses
+    return round(quads.cache_hits / reads, 3) if reads else None
+
+
+def _bytes_in(folder: Path) -> int:
+    total = 0
+    for path in folder.iterdir():
+        with suppress(FileNotFoundError):  # RocksDB deletes files as it compacts.
+            total += path.stat().st_size
+    return total
