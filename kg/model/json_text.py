@@ -9,7 +9,8 @@ from kg.model.errors import KgError, invalid, too_large
 
 def request_too_large() -> KgError:
     return too_large(
-        f"The request is larger than {limits.REQUEST_BYTES // limits.MIB} MiB. Send it in parts; RDF can be gzipped.",
+        f"The request is larger than {limits.REQUEST_BYTES // limits.MIB} MiB. "
+        "Send it in parts; RDF can be gzipped.",
         limit=limits.REQUEST_BYTES,
     )
 
@@ -25,7 +26,8 @@ def parse_object(text: str | bytes) -> dict[str, Any]:
         value = json.loads(text)
     except json.JSONDecodeError as error:
         raise invalid(
-            f"Malformed JSON at line {error.lineno}, column {error.colno}: {error.msg}. Send one JSON object.",
+            f"Malformed JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
+            "Send one JSON object.",
             line=error.lineno,
             column=error.colno,
         ) from None

@@ -24,7 +24,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
 
     base: str | None = None
-    """The start of this store's IRIs, ending in `/` or `:`. Fixed when the store is created; `urn:kg:` if unset."""
+    """The start of the store's IRIs, ending in `/` or `:`; `urn:kg:` if unset. Fixed at its creation."""
     embedder: str = DEFAULT_EMBEDDER
     """A model's name on the Hugging Face hub, a folder that holds one, or `none` for keywords alone."""
     strict: bool = True

@@ -81,7 +81,8 @@ def define_kind(change: Change, request: DefineKind) -> KindDefined:
     iri = change.view.iris.term(pascal_case(vocabulary.kinds.bare(request.name)))
     if iri in vocabulary.predicates.by_iri or iri.value == change.view.iris.terms:
         raise invalid(
-            f"{quoted(request.name)} cannot be a kind: it is empty, or names a predicate. Choose another name."
+            f"{quoted(request.name)} cannot be a kind: it is empty, or names a predicate. "
+            "Choose another name."
         )
     existing = vocabulary.kinds.find(request.name)
     closest, similarity = _closest_kind(vocabulary, request)
@@ -197,7 +198,8 @@ def _predicate_rules(
             types = types | {type} if wanted else (types - {type}) or {RDF.Property}
     if {OWL.FunctionalProperty, OWL.TransitiveProperty} <= types:
         raise invalid(
-            f"{request.name} cannot be both single-valued and transitive: a chain gives several values. Drop one."
+            f"{request.name} cannot be both single-valued and transitive: a chain gives several values. "
+            "Drop one."
         )
     same_as = _equivalents(request.same_as)
     return _given(
@@ -216,7 +218,7 @@ def _predicate_rules(
 def _allowed_kinds(
     vocabulary: Vocabulary, names: list[str] | None, sole: NamedNode, one_of: NamedNode
 ) -> dict[NamedNode, object]:
-    """Two rdfs:domain triples would mean both kinds at once, so a choice of kinds has a property of its own."""
+    """Two rdfs:domain triples would mean both kinds at once, so a choice has a property of its own."""
     if names is None:
         return {}
     kinds = list(dict.fromkeys(vocabulary.kind(name).iri for name in names))

@@ -59,7 +59,7 @@ class Ontology(Answer):
 
 @operation(group="ontology", effect=Effect.READ, listed=True, positional=["query"])
 def describe_ontology(view: View, request: DescribeOntology) -> Ontology:
-    """List the kinds and predicates with their IRIs and counts. Read it before you define any or write SPARQL."""
+    """List kinds and predicates with IRIs and counts. Read it before you define any or write SPARQL."""
     vocabulary = vocabulary_of(view)
     counts = instance_counts(view, vocabulary.kinds.by_iri) | fact_counts(view)
     terms: list[TermSummary] = [

@@ -58,7 +58,10 @@ def _parse_in_worker(call: Call, request: ImportRdf) -> RdfFile:
 
 @operation(group="ontology", effect=Effect.WRITE, positional=["text"], prepare=_parse_in_worker)
 def import_rdf(change: Change, request: ImportRdf, file: RdfFile) -> Imported:
-    """Load Turtle or N-Triples into a user graph, for SPARQL. Data is added; the same ontology again replaces its graph."""
+    """Load Turtle or N-Triples into a user graph, for SPARQL.
+
+    Data is added; the same ontology again replaces its graph.
+    """
     name = _graph_name(change, request.graph or file.ontology)
     graph = change.user_graph(name)
     triples = parse(file.triples, RdfFormat.N_TRIPLES, lenient=True)

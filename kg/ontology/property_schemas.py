@@ -54,8 +54,9 @@ def check_schema(schema: Schema) -> None:
         or isinstance(schema.get("additionalProperties"), dict)
     ):
         raise invalid(
-            f"property_schema cannot use {quoted(unknown[0]) if unknown else 'that'} at its top level. Write it like "
-            '{"properties": {"desk": {"type": "integer"}}, "required": ["desk"], "additionalProperties": false}.'
+            f"property_schema cannot use {quoted(unknown[0]) if unknown else 'that'} at its top level. "
+            'Write it like {"properties": {"desk": {"type": "integer"}}, "required": ["desk"], '
+            '"additionalProperties": false}.'
         )
     for reference in _references(schema):
         if not reference.startswith("#"):

@@ -42,7 +42,8 @@ def read_rdf(content: bytes, format: str | None, base: str | None) -> RdfFile:
         cause = error.msg.partition(": ")[2] or error.msg
         advice = "Give a base for its relative IRIs" if "No scheme found" in cause else "Correct the file"
         raise invalid(
-            f"The RDF is malformed at line {error.lineno}, column {error.offset}: {cause[:300]}. {advice}; nothing was loaded.",
+            f"The RDF is malformed at line {error.lineno}, column {error.offset}: {cause[:300]}. "
+            f"{advice}; nothing was loaded.",
             line=error.lineno,
             column=error.offset,
         ) from None
@@ -107,7 +108,8 @@ def _checked_and_relabelled(quads: list[Quad], text: str) -> list[Triple]:
             return labels.setdefault(term, BlankNode(f"b{digest}n{len(labels)}"))
         if isinstance(term, Triple) or (isinstance(term, Literal) and term.direction):
             raise invalid(
-                f"{quoted(term)} is RDF 1.2, which the store does not hold. Use RDF 1.1 terms and reification."
+                f"{quoted(term)} is RDF 1.2, which the store does not hold. "
+                "Use RDF 1.1 terms and reification."
             )
         if isinstance(term, NamedNode) and term.value.startswith(KGS.iri):
             raise invalid(

@@ -88,7 +88,7 @@ class _VocabularyCheck:
         return statements
 
     def _fact_statements(self) -> list["Statement"]:
-        """The triples that gain a period without having had one revised, and all those of an entity that changes kind."""
+        """Triples that gain a period without having one revised, and all of an entity that changes kind."""
         change, fresh, revised = self._change, [], set()
         for record in change.draft.descriptions.values():
             if record.terms(KGS.believedUntil):
@@ -188,7 +188,8 @@ class _VocabularyCheck:
 
         def sentence(path: NamedNode, rule: str, value: str | None) -> str:
             given = "" if value is None else f" (given: {quoted(value)})"
-            return f"By the schema of {term.name}, the {noun} {local_name(path)} of {owner} {rule}{given}. Correct it."
+            culprit = f"the {noun} {local_name(path)} of {owner}"
+            return f"By the schema of {term.name}, {culprit} {rule}{given}. Correct it."
 
         for violation in self._shapes.of_properties(term).violations(data, [focus]):
             if whole or violation.component != "MinCount":

@@ -60,7 +60,7 @@ def _conformed_object(value: dict[str, Any], known: dict[str, Schema] | None, pa
 
 
 def _unquoted(text: str, schema: Schema) -> Any:
-    """Some MCP hosts send objects and arrays as JSON strings, and a URL or a command line can do nothing else."""
+    """Some MCP hosts send objects and arrays as JSON strings, as a URL or a command line must."""
     types = {option.get("type") for option in schema.get("anyOf", [schema])}
     opening = text.lstrip()[:1]
     if (opening == "[" and "array" in types) or (opening == "{" and types & {"object", "array"}):
@@ -78,7 +78,8 @@ def _refuse_broken_text(text: str, path: Path) -> None:
             text.encode()
         except UnicodeEncodeError as error:
             raise invalid(
-                f"{_place(path)}: character {error.start + 1} is half of a surrogate pair. Send valid Unicode."
+                f"{_place(path)}: character {error.start + 1} is half of a surrogate pair. "
+                "Send valid Unicode."
             ) from None
 
 

@@ -8,7 +8,7 @@ Schema = dict[str, Any]
 
 
 def input_schema(request: type[BaseModel]) -> Schema:
-    """Titles stay on nested objects only, where they name the type. An operation's own arguments come first."""
+    """Titles stay on objects only, where they name the type. An operation's own arguments come first."""
     schema = request.model_json_schema()
     plain = _plain(schema, schema.get("$defs", {}))
     common = {

@@ -22,7 +22,7 @@ Properties = Mapping[NamedNode, object]
 
 
 class Change:
-    """Its `view` sees what it has drafted so far, except through `select` and the indexes; `before` does not."""
+    """Its `view` sees the draft so far, except through `select` and the indexes; `before` does not."""
 
     def __init__(self, layers: Layers, caller: Caller, scopes: ScopeSet, commit: Commit) -> None:
         self._layers = layers
@@ -40,11 +40,11 @@ class Change:
         self.see(None)
 
     def see(self, scope_names: list[str] | None) -> None:
-        """Let the view hold the scopes that a read with this `scopes` argument would, and those being written."""
+        """Let the view hold what a read with this `scopes` argument would, and the scopes being written."""
         self._view_of(self.caller.readable(self._layers.quads.scope_sets, scope_names))
 
     def see_everything(self) -> None:
-        """For consequences that hold in every scope, whoever caused them. Nothing seen may reach the reply."""
+        """For consequences that hold in every scope. Nothing seen may reach the reply."""
         self._view_of(self._layers.quads.scope_sets)
 
     def _view_of(self, scope_sets: Iterable[ScopeSet]) -> None:
@@ -140,7 +140,8 @@ class Change:
 
     def _register(self, graph: UserGraph) -> None:
         self._new_user_graphs.append(graph)
-        entry = [(KGS.name, graph.name), *((KGS.scope, Literal(scope)) for scope in sorted(graph.scopes))]
+        entry: list[tuple[NamedNode, Term]] = [(KGS.name, graph.name)]
+        entry += [(KGS.scope, Literal(scope)) for scope in sorted(graph.scopes)]
         self.draft.delta.add(
             Quad(graph.stored_as, predicate, end, graphs.DIRECTORY) for predicate, end in entry
         )
@@ -152,7 +153,7 @@ class Change:
             self.caller.require_curator()
 
     def describe_commit(self) -> None:
-        """The commit is a record of each scope set that it changes, and so is no more visible than they are."""
+        """The commit is a record of each scope set that it changes, so it is no more visible than they."""
         activity = {
             RDF.type: PROV.Activity,
             PROV.wasAssociatedWith: self.view.iris.agent(self.caller.user),

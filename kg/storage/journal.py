@@ -28,7 +28,8 @@ CREATE TABLE commits (
     number INTEGER PRIMARY KEY, time INTEGER NOT NULL UNIQUE, actor TEXT NOT NULL, operation TEXT NOT NULL
 );
 CREATE TABLE edits (
-    number INTEGER NOT NULL, graph TEXT NOT NULL, subject TEXT NOT NULL, removed TEXT NOT NULL, added TEXT NOT NULL
+    number INTEGER NOT NULL, graph TEXT NOT NULL, subject TEXT NOT NULL,
+    removed TEXT NOT NULL, added TEXT NOT NULL
 );
 CREATE INDEX edits_by_commit ON edits (number);
 CREATE INDEX edits_by_subject ON edits (subject, number);

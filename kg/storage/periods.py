@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
@@ -39,7 +40,7 @@ class Period:
             description.text(KGS.trust) or ASSERTED,
         )
 
-    def properties(self, commit: int) -> dict[NamedNode, object]:
+    def properties(self, commit: int) -> dict[NamedNode, Any]:
         return {
             KGS.subject: self.subject,
             KGS.predicate: self.predicate,

@@ -74,7 +74,7 @@ class QuadStore:
         self._read_bookkeeping()
 
     def reopen(self) -> None:
-        """If it cannot be opened for writing, it is at least opened for reading before the error is raised."""
+        """If it cannot be opened for writing, it is opened for reading before the error is raised."""
         self.close()
         try:
             self._open()
@@ -109,7 +109,7 @@ class QuadStore:
             delta = Delta()
             delta.remove(self._store.quads_for_pattern(CORE, None, None, BOOKKEEPING))
             delta.remove(self._store.quads_for_pattern(None, None, None, CORE))
-            delta.add(Quad(*quad.triple, CORE) for quad in parse(text, RdfFormat.TURTLE))
+            delta.add(Quad(q.subject, q.predicate, q.object, CORE) for q in parse(text, RdfFormat.TURTLE))
             delta.follow_with(track_overlaps(self._store, delta.by_place()))
             delta.add([digest])
             self._write(delta)

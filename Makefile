@@ -1,0 +1,41 @@
+# Every target makes its own environment in .venv. It needs only make and Python 3.11 or later.
+
+PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14 python; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+
+.PHONY: help demo test test-slow bench generate lint
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-10s %s\n", $$1, $$2 }'
+
+demo: .venv/with-all ## Serve a small team memory on port 8710
+	$(BIN)/kg demo $(ARGS)
+
+test: .venv/with-test ## Run the tests
+	$(PYTEST) $(ARGS)
+
+test-slow: .venv/with-test ## Run the full-size checks that `make test` leaves out
+	$(PYTEST) -m slow $(ARGS)
+
+bench: .venv/with-all ## Measure latency, memory and start-up
+	$(BIN)/python -m benchmarks $(ARGS)
+
+generate: .venv/with-all ## Write the files that derive from the operation table
+	$(BIN)/python -m kg.doors.generate
+
+lint: .venv/with-lint ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# Each stamp says that the extra of its name is installed.
+.venv/with-all .venv/with-test .venv/with-lint: .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$*]'
+	@touch $@
+
+$(BIN)/pip:
+	$(or $(PYTHON),$(error kg needs Python 3.11 or later. Install it, or name it with PYTHON=/path/to/python)) -m venv .venv
