@@ -1,5 +1,6 @@
 """Refs, which callers see, and the IRIs that stand behind them."""
 
+import hashlib
 import re
 import secrets
 from dataclasses import dataclass
@@ -22,6 +23,11 @@ def new_id(moment: datetime, sequence: int = 0) -> str:
     milliseconds = int(moment.replace(microsecond=0).timestamp()) * 1000 + moment.microsecond // 1000
     ordered = (milliseconds << 10 | moment.microsecond % 1000) << 22 | sequence
     return str(ULID.from_int(ordered << 48 | secrets.randbits(48)))
+
+
+def derived_id(*parts: str) -> str:
+    """An id of the same form that is equal whenever `parts` are."""
+    return str(ULID.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:16]))
 
 
 def parse_iri(text: str) -> NamedNode:

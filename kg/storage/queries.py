@@ -31,6 +31,11 @@ def bind(template: str, /, **bindings: Binding) -> Sparql:
     return Sparql(_PARAMETER.sub(lambda match: _escaped(bindings[match[1]]), template))
 
 
+def listed(values: Iterable[Scalar]) -> Sparql:
+    """With commas, as IN wants them."""
+    return Sparql(", ".join(map(_escaped, values)))
+
+
 def load(name: str, /, **bindings: Binding) -> Sparql:
     return bind(_template(name), **bindings)
 

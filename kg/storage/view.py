@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -22,6 +23,7 @@ from kg.storage.passages import Ids, Passage, Scores
 from kg.storage.snapshot import Dataset, Past
 
 T = TypeVar("T")
+_RARE_PROPERTY = 2_000
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,12 @@ class View:
             for graph in self._layers.quads.user_graphs
             if graphs.records_graph(graph.scopes) in self._visible
         ]
+
+    def with_clocks(self, clocks: Clocks) -> "View":
+        """The same scopes at other times."""
+        other = View(self._layers, self.caller, self.scope_sets, clocks, self._draft)
+        other.queries_run = self.queries_run
+        return other
 
     def shows(self, interval: Interval) -> bool:
         return self.clocks.include_inactive or self.clocks.at in interval
@@ -120,10 +128,33 @@ class View:
             found.update(quad.object for quad in quads if isinstance(quad.object, NamedNode))
         return found
 
+    def imported(self, iri: NamedNode) -> list[Description]:
+        """What each user graph says of it now."""
+        match = self._layers.quads.match
+        found = (
+            Description.of(iri, graph.scopes, match(iri, None, None, graph.stored_as))
+            for graph in self.user_graphs
+        )
+        return list(filter(None, found))
+
     def records(self, collection: str, start: str = "") -> Iterator[Description]:
         """Every record of a searchable collection, oldest first, from the IRI `start` on."""
         for iri in self._layers.text.records(self.iris.record(collection, "").value, self.scope_sets, start):
             yield from self.descriptions(iri)
+
+    def records_having(
+        self, collection: str, predicate: NamedNode, term: Term, start: str = ""
+    ) -> Iterator[Description]:
+        """Those of `records` with this property. A rare one is looked up, a common one met on the way."""
+        quads = list(islice(self._layers.quads.match(None, predicate, term, None), _RARE_PROPERTY))
+        if len(quads) < _RARE_PROPERTY:
+            iris = sorted({cast(NamedNode, quad.subject).value for quad in quads})
+            found = (one for iri in iris if iri >= start for one in self.descriptions(NamedNode(iri)))
+        else:
+            found = (one for one in self.records(collection, start))
+        return (
+            one for one in found if term in one.terms(predicate) and self.iris.collection(one.iri) == collection
+        )
 
     def fragment(self, name: str, **bindings: queries.Binding) -> queries.Sparql:
         """queries/<name>.rq with the view's two times bound."""

@@ -1,0 +1,86 @@
+"""The whole server, composed: one data directory and every operation on it."""
+
+import importlib
+import logging
+import pkgutil
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from kg.memory.indexing import index_entries
+from kg.memory.slots import follow_vocabulary
+from kg.model.errors import KgError
+from kg.model.settings import Settings
+from kg.ontology.validation import validate
+from kg.operations.call import Call, Services
+from kg.operations.declaration import find_operation
+from kg.recall.embedding import EmbeddingService
+from kg.storage.jobs import Jobs
+from kg.storage.store import Rules, Store
+from kg.storage.usage import Usage
+from kg.storage.workers import WorkerPool
+
+log = logging.getLogger(__name__)
+
+_FEATURES = ("ontology", "memory", "recall", "sparql", "admin")
+_SLOW_TO_IMPORT = {"kg.ontology.shacl"}
+
+
+def _declare_operations() -> None:
+    """Importing a feature's modules is what puts its operations in the table."""
+    for feature in _FEATURES:
+        package = importlib.import_module(f"kg.{feature}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if module.name not in _SLOW_TO_IMPORT:
+                importlib.import_module(module.name)
+
+
+_declare_operations()
+
+
+class Engine:
+    """Whoever makes one must hold the directory's lock."""
+
+    def __init__(self, directory: Path, settings: Settings) -> None:
+        directory.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as opened:
+            rules = Rules(
+                consequences=[follow_vocabulary],
+                validate=partial(validate, strict=settings.strict),
+                index_entries=index_entries,
+                committed=lambda: embeddings.catch_up(),
+            )
+            store = Store(directory, settings, rules)
+            opened.callback(store.close)
+            usage = Usage(directory / "state" / "usage.sqlite")
+            opened.callback(usage.close)
+            jobs = Jobs(directory / "state" / "jobs.sqlite")
+            opened.callback(jobs.close)
+            workers = WorkerPool(directory / "workers", settings.workers, settings.worker_memory_mb)
+            opened.callback(workers.close)
+            embeddings = EmbeddingService(settings, store.layers.vectors, jobs)
+            opened.callback(embeddings.close)
+            jobs.start({"embed": embeddings.run_job})
+            self.services = Services(settings, store, jobs, workers, usage, embeddings)
+            self._opened = opened.pop_all()
+
+    def run(self, name: str, arguments: dict[str, Any], call: Call) -> dict[str, Any]:
+        """The only error that it raises is `KgError`."""
+        try:
+            return find_operation(name).run(call, arguments)
+        except KgError:
+            raise
+        except Exception as error:
+            log.exception("%s failed", name)
+            raise KgError(
+                "E_INTERNAL",
+                f"{name} failed inside kg ({type(error).__name__}). The server's log says where.",
+            ) from error
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.services.jobs.in_states("queued", "running"))
+
+    def close(self) -> None:
+        self._opened.close()

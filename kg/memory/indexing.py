@@ -1,0 +1,91 @@
+"""What the search indexes hold for each record."""
+
+import re
+from collections.abc import Iterator
+
+from pyoxigraph import NamedNode
+
+from kg.memory.entities import kind_name, read_entity
+from kg.memory.facts import Fact, as_fact
+from kg.memory.merges import members, survivor
+from kg.memory.notes import Note, as_note
+from kg.memory.wording import sentence
+from kg.model.scopes import ScopeSet
+from kg.model.terms import KGS, OWL, RDF, RDFS
+from kg.model.timeline import Interval
+from kg.model.times import BEGINNING, FOREVER
+from kg.storage import graphs
+from kg.storage.delta import Delta
+from kg.storage.passages import Entry
+from kg.storage.store import Edits
+from kg.storage.view import View
+
+_PASSAGE_CHARACTERS = 1_000
+_BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?]\s|[。\n]", r"\s")]
+_NEVER = Interval(FOREVER, FOREVER)
+_NAMING = {RDFS.label, KGS.title}
+
+
+def index_entries(view: View, edits: Edits) -> Iterator[Entry]:
+    """An entry for each record that `edits` touched, and for each whose text quotes a name that changed."""
+    records: dict[tuple[NamedNode, ScopeSet], None] = {}
+    for (graph, subject), edit in edits.items():
+        scopes = graphs.scopes_of_records(graph)
+        if scopes and isinstance(subject, NamedNode):
+            records[subject, scopes] = None
+            records.update(((iri, scopes), None) for iri in _dependents(view, subject, scopes, edit))
+    for iri, scopes in records:
+        if view.iris.collection(iri) in ("entities", "facts", "notes", None):
+            yield _entry(view, iri, scopes)
+
+
+def _dependents(view: View, iri: NamedNode, scopes: ScopeSet, edit: Delta) -> Iterator[NamedNode]:
+    for quad in (*edit.removed, *edit.added):
+        if quad.predicate == OWL.sameAs and isinstance(quad.object, NamedNode):
+            yield survivor(view, quad.object, scopes)
+    if any(quad.predicate in _NAMING for quad in edit.removed):
+        for member in members(view, iri, scopes):
+            for end in (RDF.subject, RDF.object):
+                yield from (fact.iri for fact in view.having(end, member, scopes))
+
+
+def _entry(view: View, iri: NamedNode, scopes: ScopeSet) -> Entry:
+    description = view.describe(iri, scopes)
+    if fact := as_fact(description):
+        return _fact_entry(view, fact)
+    if note := as_note(description):
+        return _note_entry(note)
+    if not description or not (entity := read_entity(view, iri, scopes)):
+        return Entry(iri, scopes)
+    names = [entity.name, *entity.aliases]
+    words = [*names, *(identifier.value for identifier in entity.identifiers)]
+    text = f"{', '.join(words)} ({kind_name(view, entity)}) {entity.description or ''}"
+    span = _NEVER if description.terms(OWL.sameAs) else None
+    return Entry(iri, scopes, "entity", split_passages(text), names, span)
+
+
+def _fact_entry(view: View, fact: Fact) -> Entry:
+    periods = fact.periods(view)
+    span = Interval(periods[0].interval.start, periods[-1].interval.end) if periods else _NEVER
+    parts = [sentence(view, fact, next(iter(periods), None)), fact.description, fact.evidence]
+    return Entry(fact.iri, fact.scopes, "fact", split_passages(". ".join(filter(None, parts))), span=span)
+
+
+def _note_entry(note: Note) -> Entry:
+    """Each passage carries the title, since the later ones seldom name their subject."""
+    texts = [*split_passages(note.text), *split_passages(note.summary or "")]
+    titled = [f"{note.title}\n{text}" for text in texts] if note.title else texts
+    span = _NEVER if note.is_withdrawn else Interval(BEGINNING, note.end)
+    return Entry(note.iri, note.scopes, "note", titled, span=span)
+
+
+def split_passages(text: str) -> list[str]:
+    """Pieces that a sentence model reads whole, cut at the strongest break in their second half."""
+    passages, start = [], 0
+    while len(text) - start > _PASSAGE_CHARACTERS:
+        earliest, latest = start + _PASSAGE_CHARACTERS // 2, start + _PASSAGE_CHARACTERS
+        cuts = ([match.end() for match in pattern.finditer(text, earliest, latest)] for pattern in _BREAKS)
+        end = next((found[-1] for found in cuts if found), latest)
+        passages.append(text[start:end])
+        start = end
+    return [passage.strip() for passage in (*passages, text[start:]) if passage.strip()]
