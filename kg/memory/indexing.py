@@ -20,7 +20,7 @@ from kg.storage.passages import Entry
 from kg.storage.store import Edits
 from kg.storage.view import View
 
-_PASSAGE_CHARACTERS = 1_000
+PASSAGE_CHARACTERS = 1_000
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?]\s|[。\n]", r"\s")]
 _NEVER = Interval(FOREVER, FOREVER)
 _NAMING = {RDFS.label, KGS.title}
@@ -59,7 +59,8 @@ def _entry(view: View, iri: NamedNode, scopes: ScopeSet) -> Entry:
         return Entry(iri, scopes)
     names = [entity.name, *entity.aliases]
     words = [*names, *(identifier.value for identifier in entity.identifiers)]
-    text = f"{', '.join(words)} ({kind_name(view, entity)}) {entity.description or ''}"
+    kind = kind_name(view, entity)
+    text = " ".join(filter(None, [", ".join(words), kind and f"({kind})", entity.description]))
     span = _NEVER if description.terms(OWL.sameAs) else None
     return Entry(iri, scopes, "entity", split_passages(text), names, span)
 
@@ -82,8 +83,8 @@ def _note_entry(note: Note) -> Entry:
 def split_passages(text: str) -> list[str]:
     """Pieces that a sentence model reads whole, cut at the strongest break in their second half."""
     passages, start = [], 0
-    while len(text) - start > _PASSAGE_CHARACTERS:
-        earliest, latest = start + _PASSAGE_CHARACTERS // 2, start + _PASSAGE_CHARACTERS
+    while len(text) - start > PASSAGE_CHARACTERS:
+        earliest, latest = start + PASSAGE_CHARACTERS // 2, start + PASSAGE_CHARACTERS
         cuts = ([match.end() for match in pattern.finditer(text, earliest, latest)] for pattern in _BREAKS)
         end = next((found[-1] for found in cuts if found), latest)
         passages.append(text[start:end])

@@ -10,8 +10,9 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 # Indic vowel signs are marks, which `\w` leaves out.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:\+\+|#(?!\w))?)")
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_CLITIC = re.compile(r"(?<=\w)(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))\b")
+# With the vowel points of Hebrew and Arabic, which most writing leaves out.
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u065f\u0670]")
+_CLITIC = re.compile(r"\b(?:ca|wo|sha|ai)n['\u2019]t\b|(?<=\w)(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))\b")
 _LONGEST_TERM = 128
 
 _STOP_WORD_LIST = """

@@ -93,6 +93,7 @@ Time = Annotated[datetime, PlainValidator(_time), PlainSerializer(format_time, w
 CommitOrTime = Annotated[int | datetime, PlainValidator(_commit_or_time), PlainSerializer(str), _STRING]
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS), AfterValidator(_not_blank)]
 Prose = Annotated[str, Field(max_length=limits.PROSE_CHARACTERS)]
+Question = Annotated[Prose, AfterValidator(_not_blank)]
 Name = Annotated[
     str, Field(max_length=limits.NAME_CHARACTERS), AfterValidator(_not_blank), AfterValidator(str.strip)
 ]

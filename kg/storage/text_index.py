@@ -1,7 +1,7 @@
 """Passages by keyword, and entities by near name.
 
 SQLite's FTS5 stores which passage holds which term. Scoring happens here, from cached posting lists:
-FTS5's own ranking is a hundred times slower for common words, and would count hidden passages in its statistics.
+FTS5's own ranking is far slower for common words, and would count hidden passages in its statistics.
 """
 
 import json
@@ -36,7 +36,9 @@ CREATE TABLE passages (
     length INTEGER, start REAL, end REAL, text TEXT
 );
 CREATE INDEX passages_by_record ON passages (iri, scopes);
-CREATE VIRTUAL TABLE terms USING fts5 (text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#'");
+CREATE VIRTUAL TABLE terms USING fts5 (
+    text, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#'"
+);
 CREATE VIRTUAL TABLE postings USING fts5vocab (terms, instance);
 CREATE TABLE names (iri TEXT, scopes TEXT, name TEXT, key TEXT, reversed_key TEXT);
 CREATE INDEX names_by_record ON names (iri, scopes);

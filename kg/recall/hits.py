@@ -1,0 +1,134 @@
+"""From a passage that matched to its record. The index only proposes a hit: the view decides."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from kg.memory.entities import kind_name, read_entity
+from kg.memory.facts import Fact, as_fact
+from kg.memory.indexing import PASSAGE_CHARACTERS
+from kg.memory.lineage import source_label
+from kg.memory.notes import Note, as_note
+from kg.memory.standing import contested_by, superseded_by
+from kg.memory.wording import sentence
+from kg.model.terms import KGS, OWL
+from kg.model.timeline import Interval
+from kg.operations.arguments import Reply, ScopeLabel, Time, unless_empty
+from kg.storage.description import Description
+from kg.storage.passages import Passage
+from kg.storage.periods import ASSERTED
+from kg.storage.view import View
+
+RecordType = Literal["note", "fact", "entity"]
+
+_OPENING_CHARACTERS = 200
+
+
+class LaneScore(Reply):
+    raw: float | None
+    share: float
+
+
+class Hit(Reply):
+    ref: str
+    type: RecordType
+    text: str
+    score: float = 0
+    scope: ScopeLabel
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    evidence: str | None = None
+    valid_from: Time | None = None
+    valid_until: Time | None = None
+    trust: str
+    source: str | None
+    freshness: str | None = None
+    title: str | None = unless_empty()
+    author: str | None = unless_empty()
+    truncated: bool | None = unless_empty()
+    """True if `text` is only the passage that matched. `get` gives the whole."""
+    contested_by: list[str] | None = unless_empty()
+    lanes: dict[str, LaneScore] | None = unless_empty()
+
+
+def hit_for(view: View, passage: Passage) -> Hit | None:
+    """None if the record does not hold at the view's times."""
+    record = view.describe(passage.iri, passage.scopes)
+    if fact := as_fact(record):
+        return _fact_hit(view, fact, passage)
+    if not record or (not view.clocks.include_inactive and superseded_by(view, record.iri)):
+        return None
+    if note := as_note(record):
+        return _note_hit(view, note, passage)
+    return _entity_hit(view, record, passage)
+
+
+def _fact_hit(view: View, fact: Fact, passage: Passage) -> Hit | None:
+    if not (shown := fact.shown_periods(view)):
+        return None
+    period = next((one for one in shown if view.clocks.at in one.interval), shown[-1])
+    whole = ". ".join(filter(None, [sentence(view, fact, period), fact.description]))
+    return _hit(
+        view,
+        fact.triples,
+        type="fact",
+        **_text(whole, passage),
+        metadata=fact.attributes,
+        evidence=fact.evidence and _clipped(fact.evidence, PASSAGE_CHARACTERS),
+        valid_from=period.interval.start,
+        valid_until=period.interval.until,
+        trust=period.trust,
+        contested_by=[view.iris.ref(rival) for rival in contested_by(view, fact, period)] or None,
+    )
+
+
+def _note_hit(view: View, note: Note, passage: Passage) -> Hit | None:
+    if not note.is_shown(view):
+        return None
+    text, title, held = note.text, note.title, Interval(note.start(view), note.end)
+    truncated = len(text) > PASSAGE_CHARACTERS
+    return _hit(
+        view,
+        note.triples,
+        type="note",
+        text=passage.text.removeprefix(f"{title}\n" if title else "") if truncated else text,
+        truncated=truncated or None,
+        metadata=note.metadata,
+        valid_from=held.start,
+        valid_until=held.until,
+        trust=note.trust,
+        title=title,
+        author=note.author,
+    )
+
+
+def _entity_hit(view: View, record: Description, passage: Passage) -> Hit | None:
+    if record.terms(OWL.sameAs) or not (entity := read_entity(view, record.iri)):
+        return None
+    kind = kind_name(view, entity)
+    heading = ", also ".join([f"{entity.name} ({kind})" if kind else entity.name, *entity.aliases])
+    whole = ": ".join(filter(None, [heading, entity.description]))
+    return _hit(
+        view, record, type="entity", **_text(whole, passage), trust=record.text(KGS.trust) or ASSERTED
+    )
+
+
+def _hit(view: View, record: Description, **fields: Any) -> Hit:
+    return Hit(
+        ref=view.iris.ref(record.iri),
+        scope=view.caller.label(record.scopes),
+        source=source_label(view, record),
+        **fields,
+    )
+
+
+def _text(whole: str, passage: Passage) -> dict[str, Any]:
+    """A long fact or entity keeps its opening, which says what the passage is about."""
+    if len(whole) <= PASSAGE_CHARACTERS:
+        return {"text": whole}
+    if passage.position == 0:
+        return {"text": _clipped(whole, PASSAGE_CHARACTERS), "truncated": True}
+    return {"text": f"{_clipped(whole, _OPENING_CHARACTERS)} {passage.text}", "truncated": True}
+
+
+def _clipped(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"
