@@ -1,0 +1,92 @@
+"""The commands that run or end a process: `kg serve`, `kg mcp` and `kg stop`."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from kg.doors.cli.invocation import Invocation, shared_options
+from kg.doors.cli.output import show_outcome
+from kg.doors.local.background import LOG_FORMAT
+from kg.doors.local.client import LocalClient
+from kg.doors.local.succession import stop_background_owner, take_over
+from kg.model.errors import KgError
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="A loopback address.")
+port_option = click.option(
+    "--port", default=8710, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one."
+)
+tools_option = click.option(
+    "--tools",
+    multiple=True,
+    metavar="GROUP,…",
+    help="Groups of tools to list besides the default ones, or all.",
+)
+
+
+@click.command(params=shared_options("data"))
+@host_option
+@port_option
+@click.pass_obj
+def serve(invocation: Invocation, host: str, port: int) -> None:
+    """Serve REST, SPARQL and MCP over HTTP.
+
+    Local commands and `kg mcp` go on working, through this process.
+    """
+    directory = invocation.directory
+    with serving(directory, host) as listen:
+        listen(port, lambda url: click.echo(f"kg is serving {directory} at {url}"))
+
+
+Listen = Callable[[int, Callable[[str], None]], None]
+"""Given a port and what to do with the URL once it answers. Returns after SIGINT or SIGTERM."""
+
+
+@contextmanager
+def serving(directory: Path, host: str) -> Iterator[Listen]:
+    from kg.doors.http.server import check_address, serve_http
+    from kg.doors.local.owner import Owner
+
+    check_address(host)
+    logging.basicConfig(format=LOG_FORMAT)
+    with closing(take_over(directory, lambda ownership: Owner(ownership, "server"))) as owner:
+        yield lambda port, on_ready: serve_http(owner.engine, host, port, on_ready)
+
+
+@click.command(params=shared_options("data", "url", "token", "project"))
+@tools_option
+@click.pass_obj
+def mcp(invocation: Invocation, tools: tuple[str, ...]) -> None:
+    """Speak MCP on stdin and stdout, for an agent's host."""
+    with closing(invocation.connect()) as client:
+        if isinstance(client, LocalClient):
+            threading.Thread(target=_attach_early, args=(client,), daemon=True).start()
+        from kg.doors.mcp.stdio import serve_stdio
+
+        serve_stdio(client, tool_groups(tools))
+
+
+def tool_groups(tools: tuple[str, ...]) -> list[str]:
+    return [group.strip() for named in tools for group in named.split(",") if group.strip()]
+
+
+def _attach_early(client: LocalClient) -> None:
+    """So that the first tool call is quick. If this fails, that call does too, and tells the agent why."""
+    with suppress(KgError):
+        client.attach()
+
+
+@click.command(params=shared_options("data", "json"))
+@click.pass_obj
+def stop(invocation: Invocation) -> None:
+    """End the data directory's background owner.
+
+    The next command starts another, which reads the settings afresh.
+    """
+    directory = invocation.directory
+    owner = stop_background_owner(directory)
+    sentence = f"Stopped process {owner.pid}, which owned" if owner else "No process owns"
+    show_outcome(f"{sentence} {directory}.", {"stopped": owner is not None}, invocation)
