@@ -4,6 +4,8 @@ MIB = 1024 * 1024
 
 REQUEST_BYTES = 64 * MIB
 """Bytes in one request, on any door."""
+HEADER_BYTES = MIB
+"""Bytes in the URL and the headers of one HTTP request."""
 JSON_DEPTH = 32
 """Levels of nesting in a request."""
 TEXT_CHARACTERS = 1_000_000
@@ -24,6 +26,10 @@ PAGE_ITEMS = 1_000
 """The largest `limit` of a listing or a recall."""
 RESULT_ROWS = 1_000_000
 """The largest `limit` of the `sparql` operation. `/sparql` has no row limit."""
+SHORT_REPLY_ROWS = 1_000
+"""Rows that the `sparql` operation returns when it is given no `limit`."""
+SHORT_REPLY_CHARACTERS = 30_000
+"""Characters in those rows."""
 IMPORT_BYTES = 512 * MIB
 """Bytes of RDF in one import, once unzipped."""
 WAIT_SECONDS = 3_600

@@ -4,6 +4,7 @@ The copy is a RocksDB checkpoint, made of hard links, and is thrown away. So it 
 and its graphs renamed, without touching the store.
 """
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,7 +34,7 @@ class Dataset:
 
 
 class Snapshot:
-    """`default_graphs` hold each visible triple once. `named_graphs` are whole only if `keep_graphs` is set.
+    """`named_graphs` are all that is visible. Unless `keep_graphs` is set, they may only be merged all at once.
 
     Dropping a repeated triple from all graphs but one is cheap. A query that can tell graphs apart needs
     them whole, and so pays for a copy of each graph that has a repeat.
@@ -42,7 +43,7 @@ class Snapshot:
     def __init__(
         self, path: Path, dataset: Dataset, undo: tuple[list[str], list[str]], *, keep_graphs: bool
     ) -> None:
-        self._path = path
+        self.path = path
         self.store = Store.read_only(str(path))
         self._writable = False
         current = [graphs.current_graph(scopes) for scopes in dataset.scope_sets if scopes]
@@ -65,12 +66,15 @@ class Snapshot:
             self.named_graphs += self._give_true_names(dataset.user_graphs)
         else:
             self.named_graphs += [graph.stored_as for graph in dataset.user_graphs]
-        self.default_graphs = self._without_repeats(suspects, keep_graphs)
+        self._suspects = {quad.triple for quad in suspects}
+        self._keep_graphs = keep_graphs
+        self._copies = itertools.count()
+        self._last_merge: tuple[Sequence[NamedNode], list[NamedNode]] = ([], [])
 
     def _editable(self) -> Store:
         """Opening for writing is slower, and most snapshots need no edit."""
         if not self._writable:
-            self.store, self._writable = Store(self._path), True
+            self.store, self._writable = Store(self.path), True
         return self.store
 
     def _update(self, name: str, **bindings: queries.Binding) -> None:
@@ -105,19 +109,29 @@ class Snapshot:
                 self._update("copy_graph", source=graph.stored_as, target=graph.name)
         return list(dict.fromkeys(graph.name for graph in user_graphs))
 
-    def _without_repeats(self, suspects: Iterable[Quad], keep_graphs: bool) -> list[NamedNode]:
+    def merge(self, chosen: Sequence[NamedNode]) -> list[NamedNode]:
+        """Graphs that together hold each triple of `chosen` exactly once. They last until the next merge."""
+        earlier, stand_ins = self._last_merge
+        if chosen != earlier:
+            self._last_merge = ([], [])
+            for copy in set(stand_ins) - set(earlier):
+                self._editable().remove_graph(copy)
+            self._last_merge = chosen, self._without_repeats(chosen)
+        return self._last_merge[1]
+
+    def _without_repeats(self, chosen: Sequence[NamedNode]) -> list[NamedNode]:
         # User graphs come last and tend to be largest, so they are the ones that keep their triples.
-        order: dict[object, int] = {graph: index for index, graph in enumerate(self.named_graphs)}
+        order: dict[object, int] = {graph: index for index, graph in enumerate(chosen)}
         repeats: list[Quad] = []
-        for triple in {quad.triple for quad in suspects}:
+        for triple in self._suspects if len(chosen) > 1 else ():
             found = self.store.quads_for_pattern(triple.subject, triple.predicate, triple.object)
             repeats += sorted(
                 (quad for quad in found if quad.graph_name in order), key=lambda q: order[q.graph_name]
             )[:-1]
-        default_graphs = list(self.named_graphs)
-        for index in {order[quad.graph_name] for quad in repeats} if keep_graphs else ():
-            default_graphs[index] = NamedNode(f"{graphs.PREFIX}merged/{index}")
-            self._update("copy_graph", source=self.named_graphs[index], target=default_graphs[index])
+        merged = list(chosen)
+        for index in {order[quad.graph_name] for quad in repeats} if self._keep_graphs else ():
+            merged[index] = NamedNode(f"{graphs.PREFIX}merged/{next(self._copies)}")
+            self._update("copy_graph", source=chosen[index], target=merged[index])
         for quad in repeats:
-            self._editable().remove(Quad(*quad.triple, default_graphs[order[quad.graph_name]]))
-        return default_graphs
+            self._editable().remove(Quad(*quad.triple, merged[order[quad.graph_name]]))
+        return merged

@@ -1,0 +1,65 @@
+"""The routes, and the one place where an exception becomes an HTTP error."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from kg import __version__
+from kg.doors.http.exchange import error_response
+from kg.doors.http.guard import Guard
+from kg.doors.http.mcp import McpRoute
+from kg.doors.http.openapi import openapi_document
+from kg.doors.http.protocol import sparql
+from kg.doors.http.rest import rest
+from kg.engine import Engine
+from kg.model.errors import KgError, invalid, not_found, quoted
+
+
+def build_app(engine: Engine) -> Starlette:
+    mcp = McpRoute()
+    app = Starlette(
+        routes=[
+            Route("/health", _health),
+            Route("/api/v1/openapi.json", _openapi),
+            Route("/api/v1/{name:path}", rest, methods=["GET", "POST"]),
+            Route("/sparql", sparql, methods=["GET", "POST"]),
+            Route("/mcp", mcp, methods=["POST"]),
+        ],
+        middleware=[Middleware(Guard, engine.services.settings)],
+        exception_handlers={KgError: _on_error, HTTPException: _on_error, Exception: _on_error},
+        lifespan=lambda _: mcp.manager.run(),
+    )
+    app.state.engine = engine
+    return app
+
+
+async def _health(_: Request) -> Response:
+    return JSONResponse({"status": "ok", "version": __version__})
+
+
+def _openapi(_: Request) -> Response:
+    return JSONResponse(openapi_document())
+
+
+async def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, KgError):
+        return error_response(error)
+    if isinstance(error, HTTPException):
+        return error_response(_explained(request, error), error.status_code, error.headers)
+    message = f"The request failed inside kg ({type(error).__name__}). The server's log says where."
+    return error_response(KgError("E_INTERNAL", message))
+
+
+def _explained(request: Request, error: HTTPException) -> KgError:
+    path = quoted(request.scope["path"])
+    if error.status_code == 404:
+        return not_found(
+            f"There is nothing at {path}. The routes are /api/v1/<operation>, /api/v1/openapi.json, "
+            "/sparql, /mcp and /health."
+        )
+    if error.status_code == 405:
+        return invalid(f"{path} does not take {request.method}. Use {(error.headers or {})['Allow']}.")
+    return invalid(error.detail)

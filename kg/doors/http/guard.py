@@ -1,0 +1,119 @@
+"""What stands before every route: the Host and Origin checks and the size limit."""
+
+import asyncio
+import ipaddress
+from contextlib import suppress
+from urllib.parse import SplitResult, urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kg.doors.http.exchange import error_response
+from kg.model import limits
+from kg.model.errors import KgError, forbidden, quoted
+from kg.model.json_text import request_too_large
+from kg.model.settings import Settings
+
+_DRAIN_SECONDS = 5
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower().removesuffix(".") == "localhost"
+
+
+class Guard:
+    """Routes get a body that is already whole, and `request.state.hang_up`, done once the client has left."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._hosts = {_address(host).hostname for host in settings.allowed_hosts} - {None}
+        self._origins = {origin.lower().rstrip("/") for origin in settings.allowed_origins}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        try:
+            self._check_host_and_origin(Headers(scope=scope))
+            body = await _read_body(Request(scope, receive))
+        except KgError as error:
+            return await _refuse(error, receive, send)
+        except ClientDisconnect:
+            return None
+        return await self._pass_on(scope, body, receive, send)
+
+    def _check_host_and_origin(self, headers: Headers) -> None:
+        """A web page can reach a loopback port: under its own name by DNS rebinding, or by posting to it."""
+        host = _address(headers.get("host", ""))
+        if not (is_loopback(host.hostname or "") or host.hostname in self._hosts):
+            raise forbidden(
+                f"The Host {quoted(headers.get('host', ''))} is not this server. Use 127.0.0.1 or localhost, "
+                "or add the name to the setting allowed_hosts."
+            )
+        for origin in map(str.lower, headers.getlist("origin")):
+            if origin not in self._origins and not _is_own(origin, host):
+                raise forbidden(
+                    f"Pages from {quoted(origin)} may not call this server. "
+                    "To let them, add that origin to the setting allowed_origins."
+                )
+
+    async def _pass_on(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        # With the body read, the only message still to come is the disconnect.
+        hang_up = scope.setdefault("state", {})["hang_up"] = asyncio.ensure_future(receive())
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await asyncio.shield(hang_up)
+
+        async def send_unsniffable(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["X-Content-Type-Options"] = "nosniff"
+            await send(message)
+
+        try:
+            await self._app(scope, replay, send_unsniffable)
+        finally:
+            hang_up.cancel()
+
+
+def _address(text: str) -> SplitResult:
+    """`host[:port]`, or one with no host name if the text is anything more."""
+    with suppress(ValueError):
+        address = urlsplit(f"//{text.lower()}")
+        if address.netloc == text.lower() and "@" not in text and address.port != 0:
+            return address
+    return urlsplit("")
+
+
+def _is_own(origin: str, host: SplitResult) -> bool:
+    scheme, _, rest = origin.partition("://")
+    page = _address(rest)
+    both_loopback = is_loopback(page.hostname or "") and is_loopback(host.hostname or "")
+    same_name = both_loopback or page.hostname == host.hostname
+    return scheme in ("http", "https") and same_name and page.port == host.port
+
+
+async def _read_body(request: Request) -> bytes:
+    if int(request.headers.get("content-length", 0)) > limits.REQUEST_BYTES:
+        raise request_too_large()
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.REQUEST_BYTES:
+            raise request_too_large()
+    return bytes(body)
+
+
+async def _refuse(error: KgError, receive: Receive, send: Send) -> None:
+    """Closing on a client that is still sending would show it a broken pipe instead of the error."""
+    response = error_response(error, headers={"Connection": "close"})
+    await send({"type": "http.response.start", "status": error.status, "headers": response.raw_headers})
+    await send({"type": "http.response.body", "body": response.body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body"})

@@ -1,0 +1,97 @@
+"""The OpenAPI 3.1 description, derived from the operation table."""
+
+from functools import cache
+from typing import Any
+
+from pydantic.json_schema import models_json_schema
+
+from kg import __version__
+from kg.model.errors import HTTP_STATUS
+from kg.operations.declaration import OPERATIONS, Effect, Operation
+from kg.operations.schemas import Schema
+
+_PROJECT = {"$ref": "#/components/parameters/Project"}
+_ERROR_SCHEMA = {
+    "type": "object",
+    "required": ["error"],
+    "properties": {
+        "error": {
+            "type": "object",
+            "required": ["code", "message", "details"],
+            "properties": {
+                "code": {"type": "string", "enum": list(HTTP_STATUS)},
+                "message": {"type": "string", "description": "The cause and the next step."},
+                "details": {"type": "object"},
+            },
+        }
+    },
+}
+
+
+@cache
+def openapi_document() -> dict[str, Any]:
+    operations = [one for one in OPERATIONS.values() if one.effect is not Effect.OPERATOR]
+    references, definitions = models_json_schema(
+        [(reply, "serialization") for one in operations for reply in one.reply.variants()],
+        ref_template="#/components/schemas/{model}",
+    )
+    replies: dict[str, Schema] = {}
+    for one in operations:
+        options = [references[reply, "serialization"] for reply in one.reply.variants()]
+        replies[one.name] = options[0] if len(options) == 1 else {"anyOf": options}
+    paths = {f"/api/v1/{one.name}": _path(one, replies[one.name]) for one in operations}
+    paths["/api/v1/{collection}/{id}"] = {"get": _record_route(OPERATIONS["get"], replies["get"])}
+    project = {"name": "KG-Project", "in": "header", "description": "The client's current project."}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "kg", "version": __version__},
+        "paths": paths,
+        "components": {
+            "schemas": definitions["$defs"] | {"Error": _ERROR_SCHEMA},
+            "parameters": {"Project": project | {"schema": {"type": "string"}}},
+        },
+    }
+
+
+def _path(operation: Operation, reply: Schema) -> dict[str, Any]:
+    body = {"required": bool(operation.schema.get("required")), "content": _json(operation.schema)}
+    path = {"post": _route(operation, operation.name, reply, []) | {"requestBody": body}}
+    if operation.effect is Effect.READ:
+        path["get"] = _route(operation, f"{operation.name}_by_url", reply, _in_query(operation.schema))
+    return path
+
+
+def _record_route(get: Operation, reply: Schema) -> dict[str, Any]:
+    parts = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+        for name in ("collection", "id")
+    ]
+    others = [parameter for parameter in _in_query(get.schema) if parameter["name"] != "ref"]
+    return _route(get, "get_by_ref", reply, parts + others)
+
+
+def _route(operation: Operation, id: str, reply: Schema, parameters: list[dict[str, Any]]) -> dict[str, Any]:
+    error = {"$ref": "#/components/schemas/Error"}
+    return {
+        "operationId": id,
+        "tags": [operation.group],
+        "description": operation.description,
+        "parameters": [*parameters, _PROJECT],
+        "responses": {
+            "200": {"description": "The reply.", "content": _json(reply)},
+            "default": {"description": "A refusal or a failure.", "content": _json(error)},
+        },
+    }
+
+
+def _in_query(schema: Schema) -> list[dict[str, Any]]:
+    """An object goes into a URL as JSON text."""
+    return [
+        {"name": name, "in": "query", "required": name in schema.get("required", ())}
+        | ({"content": _json(part)} if part.get("type") == "object" else {"schema": part})
+        for name, part in schema["properties"].items()
+    ]
+
+
+def _json(schema: Schema) -> dict[str, Any]:
+    return {"application/json": {"schema": schema}}

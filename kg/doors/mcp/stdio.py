@@ -1,0 +1,26 @@
+"""MCP on this process's standard input and output."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Any
+
+import anyio.to_thread
+from mcp.server.stdio import stdio_server
+
+from kg.doors.client import Client
+from kg.doors.mcp.server import Context, build_server
+from kg.doors.mcp.tools import read_groups
+
+
+def serve_stdio(client: Client, groups: Iterable[str]) -> None:
+    """Returns when the host closes standard input."""
+    asyncio.run(_serve(client, read_groups(groups)))
+
+
+async def _serve(client: Client, groups: frozenset[str]) -> None:
+    async def run(_: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return await anyio.to_thread.run_sync(client.call, name, arguments, abandon_on_cancel=True)
+
+    server = build_server(run, lambda _: groups)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,0 +1,49 @@
+"""Runs a query on the snapshot that this worker holds."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples
+
+from kg.model.errors import invalid, unavailable
+from kg.sparql.outline import Query
+from kg.sparql.syntax import explain
+from kg.storage.snapshot import Dataset, Snapshot
+
+T = TypeVar("T")
+Results = QuerySolutions | QueryBoolean | QueryTriples
+
+_held: list[Snapshot] = []
+
+
+def open_snapshot(path: Path, dataset: Dataset, undo: tuple[list[str], list[str]], keep_graphs: bool) -> None:
+    while _held:
+        shutil.rmtree(_held.pop().path)
+    try:
+        _held.append(Snapshot(path, dataset, undo, keep_graphs=keep_graphs))
+    except OSError as error:
+        raise unavailable(f"The query's snapshot cannot be opened ({error}). Free disk space.") from None
+
+
+def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
+    """Results are lazy and cannot leave their thread, so `consume` turns them into something that can."""
+    [snapshot] = _held
+    default = named = snapshot.named_graphs
+    if query.graphs:
+        visible = set(named)
+        default = [graph for graph in query.graphs.default if graph in visible]
+        named = [graph for graph in query.graphs.named if graph in visible]
+    default = snapshot.merge(default)
+    try:
+        # With only one of the two graph arguments, Oxigraph lets the query read other graphs.
+        return consume(
+            snapshot.store.query(
+                query.text, prefixes=query.prefixes, default_graph=default, named_graphs=named
+            )
+        )
+    except SyntaxError as error:
+        raise explain(query.text, error, query.prefixes) from None
+    except RuntimeError as error:
+        raise invalid(f"The query cannot be run: {str(error)[:300]}. Rewrite that part.") from None

@@ -1,0 +1,44 @@
+"""SPARQL for agents, shells and Python."""
+
+from functools import partial
+from typing import Any
+
+from kg.model import limits
+from kg.operations.arguments import Answer, optional, unless_empty
+from kg.operations.call import Call
+from kg.operations.declaration import Effect, operation
+from kg.sparql.running import QueryRequest, run_query
+from kg.sparql.table import tabulate
+
+
+class Sparql(QueryRequest):
+    limit: int | None = optional("Most rows. Default: what fits a short reply.", ge=1, le=limits.RESULT_ROWS)
+
+
+class Rows(Answer):
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
+    boolean: bool | None = unless_empty()
+    datatypes: dict[str, str] | None = unless_empty()
+    more: str | None = unless_empty()
+
+
+@operation(group="graph", effect=Effect.READ, listed=True)
+def sparql(call: Call, request: Sparql) -> Rows:
+    """Read-only SPARQL over what is true now, as in `?p a kg:Person; rdfs:label ?name; kg:works_at ?org`.
+
+    Declared: kg kgs rdf rdfs owl skos prov xsd.
+    """
+    bounds = (
+        (request.limit, None) if request.limit else (limits.SHORT_REPLY_ROWS, limits.SHORT_REPLY_CHARACTERS)
+    )
+    table = run_query(call, request, partial(tabulate, *bounds))
+    return Rows.model_construct(
+        columns=table.columns,
+        rows=table.rows,
+        truncated=table.truncated,
+        boolean=table.boolean,
+        datatypes=table.datatypes or None,
+        more="Pass a higher limit, or page with ORDER BY and OFFSET." if table.truncated else None,
+    )

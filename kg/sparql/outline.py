@@ -1,0 +1,101 @@
+"""What must be known about a query before it may run. This runs in a worker."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product, takewhile
+
+from pyoxigraph import NamedNode, QuerySolutions, Store
+
+from kg.model.errors import invalid
+from kg.sparql.lexer import tokens
+from kg.sparql.syntax import explain
+
+_SERVICE = re.compile("service", re.IGNORECASE | re.ASCII)
+_FORM = re.compile("SELECT|ASK|CONSTRUCT|DESCRIBE")
+
+
+@dataclass(frozen=True)
+class GraphChoice:
+    """The graphs that FROM and FROM NAMED, or the protocol's parameters, ask for."""
+
+    default: tuple[NamedNode, ...]
+    named: tuple[NamedNode, ...]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    prefixes: dict[str, str]
+    graphs: GraphChoice | None
+
+    @property
+    def tells_graphs_apart(self) -> bool:
+        """A false alarm, such as `?paragraph`, only costs time."""
+        return self.graphs is not None or "graph" in self.text.lower()
+
+
+def read_query(text: str, prefixes: dict[str, str], graphs: GraphChoice | None) -> Query:
+    """The protocol's choice of graphs wins over the query's own, as the standard says."""
+    text = text.removeprefix("\ufeff")
+    try:
+        if _SERVICE.search(text):
+            _parse_without_service(text, prefixes)
+        return Query(text, prefixes, graphs or _chosen_graphs(text, prefixes))
+    except SyntaxError as error:
+        raise explain(text, error, prefixes) from None
+
+
+def _parse_without_service(text: str, prefixes: dict[str, str]) -> None:
+    """Oxigraph would send a request for SERVICE, and only its own parser knows for sure where one is.
+
+    So each `service` is respelled as a word that the query does not hold, in the same case and length.
+    Names, strings and IRIs parse as before; only the keyword breaks.
+    """
+    taken = set(re.findall(r"(?=se(...)ce)", text.lower()))
+    spare = next((word for word in map("".join, product("jkqwxz", repeat=3)) if word not in taken), None)
+    if spare is None:
+        raise invalid("The query could not be checked for SERVICE. Take the word 'service' out of it.")
+
+    def respelled(match: re.Match[str]) -> str:
+        letters = zip(match[0], f"se{spare}ce", strict=True)
+        return "".join(new.upper() if old.isupper() else new for old, new in letters)
+
+    # An error in evaluation means that it parsed, and the real run will report that error.
+    with suppress(RuntimeError):
+        Store().query(_SERVICE.sub(respelled, text), prefixes=prefixes)
+
+
+def _chosen_graphs(text: str, prefixes: Mapping[str, str]) -> GraphChoice | None:
+    """The graphs handed to Oxigraph replace a query's FROM clauses, so those are read here."""
+    if "from" not in text.lower():
+        return None
+    outer = [token for token in tokens(text) if token.depth == 0]
+    default: list[str] = []
+    named: list[str] = []
+    clause: list[str] | None = None
+    for token in outer:
+        if token.keyword.endswith(("FROM", "NAMED")):
+            clause = named if token.keyword.endswith("NAMED") else default
+        elif clause is not None:
+            clause.append(token.text)
+            clause = None
+    if not default and not named:
+        return None
+    prologue = " ".join(token.text for token in takewhile(lambda one: not _FORM.match(one.keyword), outer))
+    try:
+        return GraphChoice(_resolved(default, prologue, prefixes), _resolved(named, prologue, prefixes))
+    except SyntaxError:
+        # The whole query's error has the right line and column. It holds no SERVICE, or it would not be here.
+        Store().query(text, prefixes=dict(prefixes))
+        raise invalid("The FROM clauses could not be read. Put spaces around their keywords.") from None
+
+
+def _resolved(names: list[str], prologue: str, prefixes: Mapping[str, str]) -> tuple[NamedNode, ...]:
+    """Oxigraph expands the prefixes, escapes and relative IRIs."""
+    rows = Store().query(
+        f"{prologue} SELECT ?g {{ VALUES ?g {{ {' '.join(names)} }} }}", prefixes=dict(prefixes)
+    )
+    assert isinstance(rows, QuerySolutions)
+    return tuple(dict.fromkeys(row[0] for row in rows if isinstance(row[0], NamedNode)))

@@ -1,0 +1,96 @@
+"""Takes a user's query to a worker that holds the caller's dataset, and nothing else of the store."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import BinaryIO, NamedTuple, TypeVar
+from uuid import uuid4
+
+from kg.model.errors import unavailable
+from kg.operations.arguments import Read, Text, required
+from kg.operations.call import Call
+from kg.sparql.evaluation import Results, evaluate, open_snapshot
+from kg.sparql.formats import write_results
+from kg.sparql.outline import GraphChoice, read_query
+from kg.storage.workers import Deadline, Worker
+
+T = TypeVar("T")
+
+
+class QueryRequest(Read):
+    query: Text = required("SELECT, ASK, CONSTRUCT or DESCRIBE.")
+
+
+class Document(NamedTuple):
+    """Whole results, in a file that is gone once it is closed."""
+
+    media_type: str
+    file: BinaryIO
+
+
+def run_query(call: Call, request: QueryRequest, consume: Callable[[Results], T]) -> T:
+    """`consume` runs in the worker, so it and its result must pickle."""
+    deadline = _deadline(call)
+    with call.services.workers.lease(deadline) as worker:
+        return _run(call, request, None, worker, deadline, consume)
+
+
+def query_to_document(
+    call: Call, request: QueryRequest, media_types: Sequence[str], graphs: GraphChoice | None
+) -> Document:
+    """The results in the first of `media_types` that can hold them. Nothing is returned until all are there."""
+    deadline = _deadline(call)
+    with call.services.workers.lease(deadline) as worker:
+        path = worker.folder / "results"
+        try:
+            media_type = _run(
+                call, request, graphs, worker, deadline, partial(write_results, path, media_types)
+            )
+            return Document(media_type, path.open("rb"))
+        finally:
+            with suppress(FileNotFoundError):
+                path.unlink()
+
+
+def _deadline(call: Call) -> Deadline:
+    return Deadline("query", "query_timeout", call.services.settings.query_timeout, call.abandoned)
+
+
+def _run(
+    call: Call,
+    request: QueryRequest,
+    graphs: GraphChoice | None,
+    worker: Worker,
+    deadline: Deadline,
+    consume: Callable[[Results], T],
+) -> T:
+    query = worker.run(deadline, read_query, request.query, call.services.store.layers.iris.prefixes, graphs)
+    _give_snapshot(call, request, worker, deadline, keep_graphs=query.tells_graphs_apart)
+    call.queries_run.append(query.text)
+    return worker.run(deadline, evaluate, query, consume)
+
+
+def _give_snapshot(
+    call: Call, request: Read, worker: Worker, deadline: Deadline, *, keep_graphs: bool
+) -> None:
+    """A checkpoint is taken only if the worker's last one will not do. One that keeps graphs does for any query."""
+    path = worker.folder / uuid4().hex
+    with call.reading(request) as view:
+        dataset = view.dataset()
+        if worker.holds in ((dataset, True), (dataset, keep_graphs)):
+            return
+        try:
+            undo = view.checkpoint(path)
+        except (OSError, RuntimeError) as error:
+            shutil.rmtree(path, ignore_errors=True)
+            raise unavailable(
+                f"No snapshot could be taken for the query ({error}). Free disk space."
+            ) from None
+    worker.holds = None
+    try:
+        worker.run(deadline, open_snapshot, path, dataset, undo, keep_graphs)
+    except Exception:
+        worker.kill()  # Its folder goes with it, and so does the half-made snapshot.
+        raise
+    worker.holds = dataset, keep_graphs
