@@ -68,6 +68,9 @@ class Iris:
     def agent(self, user: str) -> NamedNode:
         return NamedNode(f"{self.base}agents/{_escaped(user)}")
 
+    def user(self, agent: NamedNode) -> str:
+        return unquote(agent.value.removeprefix(f"{self.base}agents/"))
+
     def record(self, collection: str, id: str | int) -> NamedNode:
         return NamedNode(f"{self.base}{collection}/{id}")
 

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from kg.model.times import FOREVER
+from kg.model.times import BEGINNING, FOREVER
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -44,6 +44,9 @@ class Interval:
             start = max(start, hole.end)
         left.append(Interval(start, self.end))
         return [piece for piece in left if not piece.is_empty]
+
+
+ALWAYS = Interval(BEGINNING)
 
 
 @dataclass(frozen=True, slots=True)

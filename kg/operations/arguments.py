@@ -183,7 +183,11 @@ def read_cursor(cursor: str, parts: int) -> list[str]:
         or len(position) != parts
         or not all(isinstance(p, str) for p in position)
     ):
-        raise invalid(
-            "The cursor does not belong to this listing. Pass next_cursor unchanged, with the same arguments."
-        )
+        raise foreign_cursor()
     return position
+
+
+def foreign_cursor() -> KgError:
+    return invalid(
+        "The cursor does not belong to this listing. Pass next_cursor unchanged, with the same arguments."
+    )

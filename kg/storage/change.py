@@ -43,6 +43,13 @@ class Change:
         """Let the view hold what a read with this `scopes` argument would, and the scopes being written."""
         self._view_of(self.caller.readable(self._layers.quads.scope_sets, scope_names))
 
+    def write_to(self, scopes: ScopeSet) -> None:
+        """Let what follows go to other scopes, in the same commit."""
+        if scopes != self.scopes:
+            self.caller.require(Role.EDITOR, scopes)
+            self.scopes = scopes
+            self.see(None)
+
     def see_everything(self) -> None:
         """For consequences that hold in every scope. Nothing seen may reach the reply."""
         self._view_of(self._layers.quads.scope_sets)

@@ -36,6 +36,11 @@ def listed(values: Iterable[Scalar]) -> Sparql:
     return Sparql(", ".join(map(_escaped, values)))
 
 
+def alternatives(properties: Iterable[NamedNode]) -> Sparql:
+    """A path that takes any one of them."""
+    return Sparql("|".join(map(_escaped, properties)))
+
+
 def load(name: str, /, **bindings: Binding) -> Sparql:
     return bind(_template(name), **bindings)
 
@@ -44,6 +49,8 @@ def _escaped(value: Binding) -> str:
     if isinstance(value, Sparql):
         return value.text
     if isinstance(value, NamedNode | Literal | Variable):
+        return str(value)
+    if type(value) is int and value >= 0:  # LIMIT takes no typed literal.
         return str(value)
     if isinstance(value, str | int | float | datetime):
         return str(to_literal(value))

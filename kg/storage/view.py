@@ -1,7 +1,7 @@
 """The one read gate: the store as one caller may see it, at two times."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -77,6 +77,9 @@ class View:
         other.queries_run = self.queries_run
         return other
 
+    def without_inactive(self) -> "View":
+        return self.with_clocks(replace(self.clocks, include_inactive=False))
+
     def shows(self, interval: Interval) -> bool:
         return self.clocks.include_inactive or self.clocks.at in interval
 
@@ -116,6 +119,12 @@ class View:
             if term in (description := self.describe(subject, found_in)).terms(predicate):
                 yield description
 
+    def subjects(self, predicate: NamedNode, term: Term) -> Iterator[NamedNode]:
+        """The records that have this property as last committed, without the cost of describing them."""
+        for quad in self._layers.quads.match(None, predicate, term, None):
+            if quad.graph_name in self._visible and isinstance(subject := quad.subject, NamedNode):
+                yield subject
+
     def types(self, node: NamedNode | BlankNode) -> set[NamedNode]:
         """Its classes, in records and in user graphs."""
         found = (
@@ -153,7 +162,9 @@ class View:
         else:
             found = (one for one in self.records(collection, start))
         return (
-            one for one in found if term in one.terms(predicate) and self.iris.collection(one.iri) == collection
+            one
+            for one in found
+            if term in one.terms(predicate) and self.iris.collection(one.iri) == collection
         )
 
     def fragment(self, name: str, **bindings: queries.Binding) -> queries.Sparql:

@@ -1,0 +1,214 @@
+"""Turns one payload into records. Whatever brings notes, entities or facts into the store goes through here."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+from pyoxigraph import NamedNode
+
+from kg.memory.ending import end_facts, holding_after
+from kg.memory.entities import Entity, is_of_kind, kind_name, read_entity
+from kg.memory.lineage import source_named
+from kg.memory.merges import survivor
+from kg.memory.naming import Named, describe_in, name_entity
+from kg.memory.noting import supersede_earlier, write_note
+from kg.memory.payloads import EntityInput, FactInput, Payload
+from kg.memory.predicates import Predicates, predicate_named
+from kg.memory.resolving import ambiguous, try_resolve, unknown
+from kg.memory.rows import Candidate, candidates
+from kg.memory.slots import Slot
+from kg.memory.stating import Stated, Statement, state
+from kg.model.errors import KgError, invalid
+from kg.model.names import name_key
+from kg.model.scopes import ScopeSet
+from kg.model.terms import KGS
+from kg.model.timeline import Interval
+from kg.model.times import FOREVER
+from kg.model.values import to_literal
+from kg.ontology.vocabulary import vocabulary_of
+from kg.operations.arguments import Reply, unless_empty
+from kg.storage.change import Change
+from kg.storage.periods import ASSERTED
+
+
+class NoteWritten(Reply):
+    ref: str
+    outcome: Literal["created", "unchanged", "updated"]
+    superseded: list[str] | None = unless_empty()
+
+
+class EntityWritten(Reply):
+    ref: str
+    iri: str
+    name: str
+    kind: str | None
+    outcome: Literal["created", "reused"]
+    candidates: list[Candidate]
+
+
+class FactWritten(Reply):
+    ref: str
+    outcome: Literal["created", "unchanged", "updated"]
+    superseded: list[str]
+
+
+class PayloadWritten(Reply):
+    note: NoteWritten | None = None
+    entities: list[EntityWritten] = Field(default_factory=list)
+    facts: list[FactWritten] = Field(default_factory=list)
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except KgError as error:
+        raise error.at(place) from None
+
+
+class Writer:
+    def __init__(
+        self, change: Change, payload: Payload, predicates: Predicates | None = None, trust: str = ASSERTED
+    ) -> None:
+        self._change, self._payload, self._trust = change, payload, trust
+        self._predicates = predicates or Predicates(change)
+        self._origin: NamedNode | None = None
+        self._declared: dict[str, dict[NamedNode, Entity]] = {}
+        self._mentioned: dict[NamedNode, None] = {}
+        self._written = PayloadWritten()
+
+    def write(self) -> PayloadWritten:
+        change, payload = self._change, self._payload
+        self._origin = source = (
+            source_named(change, payload.source, change.scopes) if payload.source else None
+        )
+        note = self._write_note(source) if payload.text else None
+        for index, entity in enumerate(payload.entities or ()):
+            with blaming(f"entities[{index}]"):
+                self._write_entity(entity)
+        for index, fact in enumerate(payload.facts or ()):
+            with blaming(f"facts[{index}]"):
+                self._write_fact(fact)
+        if note:
+            for index, link in enumerate(payload.links or ()):
+                with blaming(f"links[{index}]"):
+                    self._write_fact(
+                        FactInput(subject=note.value, predicate=link.predicate, object=link.object)
+                    )
+            change.add(note, {KGS.mentions: list(self._mentioned)}, change.scopes)
+        return self._written
+
+    def _write_note(self, source: NamedNode | None) -> NamedNode:
+        change, ref = self._change, self._change.view.iris.ref
+        noted = write_note(change, self._payload, source, self._trust)
+        self._origin = noted.iri
+        self._written.note = NoteWritten(ref=ref(noted.iri), outcome=noted.outcome)
+        if source and self._payload.refresh:
+            self._written.note.superseded = list(
+                map(ref, supersede_earlier(change, noted.iri, source, self._trust))
+            )
+        if (expiry := self._payload.expires_at) and expiry <= change.commit.time:
+            change.warn("expires_at has passed, so this shows only with `at` or include_inactive.")
+        return noted.iri
+
+    def _write_entity(self, given: EntityInput) -> Entity:
+        named = name_entity(self._change, given)
+        entity = named.entity
+        for name in (given.name, *(given.aliases or ())):
+            self._declared.setdefault(name_key(name), {})[entity.iri] = entity
+        self._mentioned[entity.iri] = None
+        self._written.entities.append(self._entity_written(named))
+        self.write_properties(entity.iri, given.properties or {}, self._change.scopes)
+        return entity
+
+    def _entity_written(self, named: Named) -> EntityWritten:
+        view, entity = self._change.view, named.entity
+        return EntityWritten(
+            ref=view.iris.ref(entity.iri),
+            iri=entity.iri.value,
+            name=entity.name,
+            kind=kind_name(view, entity),
+            outcome=named.outcome,
+            candidates=candidates(view, named.candidates),
+        )
+
+    def write_properties(self, entity: NamedNode, properties: Mapping[str, Any], scopes: ScopeSet) -> None:
+        """A null ends the property."""
+        change, start = self._change, self._payload.observed_at or self._change.commit.time
+        for name, value in properties.items():
+            with blaming(f"properties.{name[:50]}"):
+                if value is None:
+                    slot = Slot(scopes, entity, predicate_named(change.view, name))
+                    end_facts(change, holding_after(change.view, slot.facts(change.view), start), start)
+                else:
+                    predicate = self._predicates.use(name, scopes, warn=False)
+                    self._state(
+                        Statement(
+                            scopes, entity, predicate, to_literal(value), Interval(start), replaces=True
+                        )
+                    )
+
+    def _write_fact(self, given: FactInput) -> None:
+        change, ref = self._change, self._change.view.iris.ref
+        start = given.valid_from or self._payload.observed_at or change.commit.time
+        statement = Statement(
+            change.scopes,
+            self._end(given.subject, given.subject_kind),
+            self._predicates.use(given.predicate, change.scopes),
+            to_literal(given.value) if given.object is None else self._end(given.object, given.object_kind),
+            Interval(start, given.valid_until or FOREVER),
+            is_dated=given.valid_from is not None,
+            replaces=given.replace,
+            confidence=given.confidence,
+            description=given.description,
+            evidence=given.evidence,
+            attributes=given.attributes,
+        )
+        stated = self._state(statement)
+        self._predicates.warn_of_contradiction(stated)
+        superseded = [ref(fact.iri) for fact in stated.superseded]
+        self._written.facts.append(
+            FactWritten(ref=ref(stated.fact.iri), outcome=stated.outcome, superseded=superseded)
+        )
+
+    def _state(self, statement: Statement) -> Stated:
+        payload = self._payload
+        statement = replace(
+            statement,
+            is_dated=statement.is_dated or payload.observed_at is not None,
+            trust=self._trust,
+            origin=self._origin,
+            expires_at=payload.expiry(self._change.commit.time),
+        )
+        return state(self._change, statement)
+
+    def _end(self, text: str, kind: str | None) -> NamedNode:
+        change, view = self._change, self._change.view
+        iri = self._among_declared(text, kind)
+        if iri is None and kind:
+            iri = self._write_entity(EntityInput(name=text, kind=kind)).iri
+        if iri is None:
+            if (found := try_resolve(view, text, first=change.scopes)) is None:
+                raise unknown(
+                    view, text, advice="List it under entities, with its kind, or give it as a value."
+                )
+            iri = found.iri
+        if entity := read_entity(view, iri):
+            describe_in(change, entity, change.scopes)
+            self._mentioned[iri] = None
+        elif view.iris.collection(iri) == "commits":
+            raise invalid("A commit cannot be an end of a fact. Give its ref as a value.")
+        return survivor(view, iri, change.scopes)
+
+    def _among_declared(self, text: str, kind: str | None) -> NamedNode | None:
+        """A name that this payload has just given to an entity means that one, whatever else is so called."""
+        view = self._change.view
+        declared = list(self._declared.get(name_key(text), {}).values())
+        if kind:
+            declared = [one for one in declared if is_of_kind(view, one, vocabulary_of(view).kind(kind).iri)]
+        declared = [one for one in declared if one.is_named(text)] or declared
+        if len(declared) > 1:
+            raise ambiguous(view, text, declared)
+        return declared[0].iri if declared else None
