@@ -1,4 +1,4 @@
-"""Counts of calls and of recalled records. Reads must write no commit, so these go to a side table in batches."""
+"""Counts of calls and of recalled records. A read writes no commit, so these go to a side table."""
 
 import logging
 import sqlite3

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 _ROWS_PER_READ = 2_000
 _NO_ROW = -1
+_WAITING = "passages WHERE id > (SELECT embedded_through FROM progress)"
 
 
 @cache
@@ -60,17 +61,10 @@ class VectorIndex:
             last = rows[-1][0]
 
     def backlog(self) -> int:
-        return int(
-            self._database.value(
-                "SELECT count(*) FROM passages WHERE id > (SELECT embedded_through FROM progress)"
-            )
-        )
+        return int(self._database.value(f"SELECT count(*) FROM {_WAITING}"))
 
     def waiting(self, limit: int) -> list[tuple[int, str]]:
-        return self._database.rows(
-            "SELECT id, text FROM passages WHERE id > (SELECT embedded_through FROM progress) ORDER BY id LIMIT ?",
-            (limit,),
-        )
+        return self._database.rows(f"SELECT id, text FROM {_WAITING} ORDER BY id LIMIT ?", (limit,))
 
     def add(self, ids: Sequence[int], vectors: Vectors) -> None:
         self._hold(ids, vectors)
