@@ -21,13 +21,12 @@ def nested_too_deeply() -> KgError:
     )
 
 
-def parse_object(text: str | bytes) -> dict[str, Any]:
+def parse_json(text: str | bytes) -> Any:
     try:
-        value = json.loads(text)
+        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
     except json.JSONDecodeError as error:
         raise invalid(
-            f"Malformed JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
-            "Send one JSON object.",
+            f"Malformed JSON at line {error.lineno}, column {error.colno}: {error.msg}. Correct it there.",
             line=error.lineno,
             column=error.colno,
         ) from None
@@ -35,6 +34,10 @@ def parse_object(text: str | bytes) -> dict[str, Any]:
         raise nested_too_deeply() from None
     except ValueError as error:
         raise invalid(f"Malformed JSON: {error}. Send one JSON object in UTF-8.") from None
+
+
+def parse_object(text: str | bytes) -> dict[str, Any]:
+    value = parse_json(text)
     if not isinstance(value, dict):
         raise invalid('The arguments must be a JSON object, such as {"query": "who owns billing?"}.')
     return value

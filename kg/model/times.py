@@ -10,7 +10,7 @@ FOREVER = datetime.max.replace(tzinfo=UTC)
 ACCEPTED_FORMS = "2024, 2024-03, 2024-03-04, 2024-03-04T09:00:00Z or 2024-03-04T09:00:00+01:00"
 
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-(\d\d))?", re.ASCII)
-# `fromisoformat` alone takes any character between the date and the time, and reads every fraction as seconds.
+# `fromisoformat` alone takes any character between the date and the time, and any fraction as seconds.
 _DATE = r"\d{4}(-\d\d-\d\d|\d{4}|-?W\d\d(-?\d)?)"
 _TIME = r"\d\d(:?\d\d(:?\d\d([.,]\d+)?)?)?(Z|[+-]\d\d(:?\d\d){0,2})?"
 _DATE_AND_TIME = re.compile(rf"{_DATE}([T ]{_TIME})?", re.ASCII)

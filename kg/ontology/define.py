@@ -109,7 +109,8 @@ def _kind_properties(vocabulary: Vocabulary, iri: NamedNode, request: DefineKind
             f"{request.name} cannot be under {request.parent}, which is under it. Choose another parent."
         )
     schema = _schema(request.property_schema)
-    for name in (request.property_schema or {}).get("properties", ()):
+    given = request.property_schema or {}
+    for name in (*given.get("properties", ()), *given.get("required", ())):
         vocabulary.predicate_iri(name)  # Refuses a name that no property could have.
     same_as = _equivalents(request.same_as)
     return _given(

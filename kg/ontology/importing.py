@@ -1,7 +1,6 @@
 """RDF from outside, into a user graph."""
 
 import base64
-import binascii
 from typing import Self
 
 from pydantic import model_validator
@@ -43,10 +42,9 @@ class Imported(Written):
 
 def _parse_in_worker(call: Call, request: ImportRdf) -> RdfFile:
     try:
-        content = (
-            base64.b64decode(request.content_base64 or "", validate=True) or (request.text or "").encode()
-        )
-    except (binascii.Error, ValueError) as error:
+        unwrapped = "".join((request.content_base64 or "").split())
+        content = base64.b64decode(unwrapped, validate=True) or (request.text or "").encode()
+    except ValueError as error:
         raise invalid(
             f"content_base64 is not base64 ({error}). Encode the file's bytes, or send text."
         ) from None

@@ -17,11 +17,12 @@ Schema = dict[str, Any]
 
 _ANNOTATIONS = {"$schema", "$id", "$comment", "title", "description", "default", "examples"}
 _TOP_LEVEL = _ANNOTATIONS | {"type", "properties", "required", "additionalProperties", "$defs", "definitions"}
-_DATATYPES = {
-    "string": [XSD.string],
-    "integer": [XSD.integer],
-    "number": [XSD.integer, XSD.double],
-    "boolean": [XSD.boolean],
+_TYPES = {
+    "string": f"sh:datatype {XSD.string}",
+    # JSON Schema counts 3.0 as an integer.
+    "integer": f'sh:or ([ sh:datatype {XSD.integer} ] [ sh:datatype {XSD.double} ; sh:pattern "^[^.]*$" ])',
+    "number": f"sh:or ([ sh:datatype {XSD.integer} ] [ sh:datatype {XSD.double} ])",
+    "boolean": f"sh:datatype {XSD.boolean}",
 }
 _BOUNDS = {
     "minimum": "minInclusive",
@@ -103,9 +104,7 @@ def _is_expressible(part: Schema | bool) -> bool:
 def _constraints(part: Schema | bool) -> str:
     if not isinstance(part, dict) or not _is_expressible(part):
         return "sh:nodeKind sh:Literal"
-    said = [
-        "sh:or (" + " ".join(f"[ sh:datatype {datatype} ]" for datatype in _DATATYPES[part["type"]]) + ")"
-    ]
+    said = [_TYPES[part["type"]]]
     for keyword, constraint in _CONSTRAINTS[part["type"]].items():
         if keyword in part:
             value = part[keyword]

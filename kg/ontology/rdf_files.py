@@ -49,14 +49,16 @@ def read_rdf(content: bytes, format: str | None, base: str | None) -> RdfFile:
         ) from None
     except MemoryError as error:
         raise too_large(f"One term in the file is too long to parse ({error}). Shorten it.") from None
-    triples = serialize(quads, format=RdfFormat.N_TRIPLES) or b""
+    triples = _flat(quads)
     if (
         b"_:" in triples
         or b"<<(" in triples
         or KGS.iri.encode() in triples
         or re.search(rb'"@[\w-]+--', triples)
     ):
-        triples = serialize(_checked_and_relabelled(quads, text), format=RdfFormat.N_TRIPLES) or b""
+        # Blank nodes are named after the triples and their order, so loading a file twice adds nothing.
+        digest = hashlib.sha256(_flat(_checked_and_relabelled(quads, "b"))).hexdigest()[:20]
+        triples = _flat(_checked_and_relabelled(quads, f"b{digest}n"))
     headers = [quad.subject for quad in quads if quad.predicate == RDF.type and quad.object == OWL.Ontology]
     imports = [quad.object for quad in quads if quad.predicate == OWL.imports] if headers else []
     return RdfFile(
@@ -98,14 +100,16 @@ def _decoded(content: bytes) -> str:
         ) from None
 
 
-def _checked_and_relabelled(quads: list[Quad], text: str) -> list[Triple]:
-    """Blank nodes are named after the file and their order in it, so loading it twice adds nothing."""
-    digest = hashlib.sha256("".join(text.split()).encode()).hexdigest()[:20]
+def _flat(triples: list[Quad] | list[Triple]) -> bytes:
+    return serialize(triples, format=RdfFormat.N_TRIPLES) or b""
+
+
+def _checked_and_relabelled(quads: list[Quad], prefix: str) -> list[Triple]:
     labels: dict[BlankNode, BlankNode] = {}
 
     def checked(term: Term) -> Term:
         if isinstance(term, BlankNode):
-            return labels.setdefault(term, BlankNode(f"b{digest}n{len(labels)}"))
+            return labels.setdefault(term, BlankNode(f"{prefix}{len(labels)}"))
         if isinstance(term, Triple) or (isinstance(term, Literal) and term.direction):
             raise invalid(
                 f"{quoted(term)} is RDF 1.2, which the store does not hold. "

@@ -133,7 +133,7 @@ class _VocabularyCheck:
             role, kinds = (
                 ("object", predicate.object_kinds) if violation.path else ("subject", predicate.subject_kinds)
             )
-            culprit = ends[violation.value or violation.focus]
+            culprit = ends[violation.focus if violation.value is None else violation.value]
             actual = " and ".join(sorted(map(local_name, self._types(culprit))))
             found = (
                 f"is of kind {actual}"

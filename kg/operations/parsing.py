@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from kg.model import limits
 from kg.model.errors import KgError, did_you_mean, invalid, quoted, too_large
-from kg.model.json_text import nested_too_deeply
+from kg.model.json_text import nested_too_deeply, parse_json
 from kg.model.names import near_names
 from kg.operations.schemas import Schema
 
@@ -31,10 +31,13 @@ def _conformed(value: Any, schema: Schema, path: Path) -> Any:
     if len(path) > limits.JSON_DEPTH:
         raise nested_too_deeply()
     if isinstance(value, str):
-        value = _unquoted(value, schema)
+        value = _unquoted(value, schema, path)
+    if schema.get("type") == "array" and isinstance(value, str | dict):
+        value = [value]
     if isinstance(value, str):
         _refuse_broken_text(value, path)
-        return [value] if schema.get("type") == "array" else value
+    if isinstance(value, bool) and schema.get("type") in ("number", "integer"):
+        raise invalid(f"{_place(path)}: It should be a number, not {json.dumps(value)}.")
     if isinstance(value, float) and not math.isfinite(value):
         raise invalid(f"{_place(path)}: {value} is not a JSON number. Send it as text.")
     if isinstance(value, list):
@@ -59,16 +62,18 @@ def _conformed_object(value: dict[str, Any], known: dict[str, Schema] | None, pa
     }
 
 
-def _unquoted(text: str, schema: Schema) -> Any:
+def _unquoted(text: str, schema: Schema, path: Path) -> Any:
     """Some MCP hosts send objects and arrays as JSON strings, as a URL or a command line must."""
     types = {option.get("type") for option in schema.get("anyOf", [schema])}
     opening = text.lstrip()[:1]
-    if (opening == "[" and "array" in types) or (opening == "{" and types & {"object", "array"}):
+    wants_objects = "object" in (*types, schema.get("items", {}).get("type"))
+    if (opening == "[" and "array" in types) or (opening == "{" and wants_objects):
         try:
-            value = json.loads(text)
-        except (ValueError, RecursionError):
-            return text
-        return [value] if isinstance(value, dict) and "array" in types else value
+            return parse_json(text)
+        except KgError as error:
+            # In a list of names, text that only begins like JSON is a name.
+            if wants_objects and "string" not in types:
+                raise error.at(_place(path)) from None
     return text
 
 
