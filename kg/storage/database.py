@@ -4,11 +4,13 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 log = logging.getLogger(__name__)
+
+_PRIMARY_CODE = 0xFF
 
 
 class Database:
@@ -25,10 +27,6 @@ class Database:
         except sqlite3.Error:
             self._connection.close()
             raise
-
-    @property
-    def version(self) -> int:
-        return int(self.value("PRAGMA user_version"))
 
     def create(self, schema: str, version: int) -> None:
         with self._lock:
@@ -58,16 +56,24 @@ class Database:
             self._connection.close()
 
 
+def stored_version(path: Path) -> int:
+    """0 for a new file. Unlike opening a `Database`, asking changes nothing in it."""
+    with closing(sqlite3.connect(path)) as connection:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def open_disposable(path: Path, schema: str, version: int) -> Database:
     """Open a file that holds nothing irreplaceable. One that is damaged or of another version starts anew."""
     path.parent.mkdir(exist_ok=True)
     try:
-        database = Database(path, durable=False)
-        if database.version == version:
-            return database
-        database.close()
+        with closing(sqlite3.connect(path)) as probe:
+            [verdict] = probe.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            log.warning("%s is damaged (%s) and will be made again", path, verdict)
+        elif stored_version(path) == version:
+            return Database(path, durable=False)
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if error.sqlite_errorcode & _PRIMARY_CODE not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise
         log.warning("%s is damaged (%s) and will be made again", path, error)
     delete_database(path)

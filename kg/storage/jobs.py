@@ -13,7 +13,7 @@ from typing import Any
 
 from kg.model.errors import closing
 from kg.model.refs import new_id
-from kg.storage.database import Database
+from kg.storage.database import open_disposable
 
 log = logging.getLogger(__name__)
 
@@ -51,14 +51,15 @@ Handler = Callable[[Job, Report], None]
 """After a restart it is called again with the progress that it last reported."""
 
 
+def _unknown_kind(job: Job, report: Report) -> None:
+    raise LookupError(f"This version of kg cannot run a job of the kind {job.kind!r}.")
+
+
 class Jobs:
     """Runs one job at a time, oldest first."""
 
     def __init__(self, path: Path) -> None:
-        path.parent.mkdir(exist_ok=True)
-        self._database = Database(path, durable=False)
-        if self._database.version == 0:
-            self._database.create(_SCHEMA, 1)
+        self._database = open_disposable(path, _SCHEMA, 1)
         self._database.rows("UPDATE jobs SET state = 'queued' WHERE state = 'running'")
         self._changed = threading.Condition()
         self._closing = False
@@ -129,7 +130,7 @@ class Jobs:
         while not self._closing:
             try:
                 if job := self._take():
-                    self._run(job, handlers[job.kind])
+                    self._run(job, handlers.get(job.kind, _unknown_kind))
             except sqlite3.Error as error:
                 log.warning("Jobs cannot be saved: %s", error)
                 time.sleep(_RETRY_SECONDS)

@@ -13,13 +13,13 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 from kg.model import limits
 from kg.model.errors import conflict, invalid, quoted, unavailable
 from kg.model.refs import DEFAULT_BASE, new_id, parse_iri
-from kg.storage.database import Database
+from kg.storage.database import Database, stored_version
 from kg.storage.delta import Delta, Place
 
 FORMAT = 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_COMMITS_PER_READ = 500
+_EDITS_PER_READ = 2_000
 
 # `removed` and `added` are Turtle predicate-object lists. Times are microseconds since 1970.
 _SCHEMA = """
@@ -64,23 +64,25 @@ class Receipt:
 class Journal:
     def __init__(self, path: Path, base: str | None = None) -> None:
         try:
+            if (version := stored_version(path)) > FORMAT:
+                raise conflict(
+                    f"{path} has format {version}, and this kg reads up to format {FORMAT}. Upgrade kg."
+                )
             self._database = Database(path, durable=True)
         except sqlite3.DatabaseError as error:
-            raise unavailable(f"The journal {path} cannot be opened: {error}.") from None
+            raise unavailable(
+                f"The journal {path} cannot be opened: {error}. Check the disk, or restore it from a copy."
+            ) from None
         try:
-            self.store_id, self.base = self._identify(path, base)
+            if version == 0:
+                self._database.create(_SCHEMA, FORMAT)
+            self.store_id, self.base = self._identify(base)
         except BaseException:
             self.close()
             raise
 
-    def _identify(self, path: Path, base: str | None) -> tuple[str, str]:
+    def _identify(self, base: str | None) -> tuple[str, str]:
         database = self._database
-        if database.version > FORMAT:
-            raise conflict(
-                f"{path} has format {database.version}, and this kg reads up to format {FORMAT}. Upgrade kg."
-            )
-        if database.version == 0:
-            database.create(_SCHEMA, FORMAT)
         if not database.rows("SELECT id FROM store"):
             if (base and not parse_iri(base).value.endswith(("/", ":"))) or "#" in (base or ""):
                 raise invalid(
@@ -142,10 +144,15 @@ class Journal:
         return None
 
     def batches(self, after: int, through: int) -> Iterator[tuple[int, Delta]]:
-        """The net effect of a few hundred commits at a time, each with the last number that it includes."""
-        for start in range(after, through, _COMMITS_PER_READ):
-            end = min(start + _COMMITS_PER_READ, through)
-            yield end, _net(self._edits("number > ? AND number <= ?", start, end))
+        """The net effect of a few whole commits at a time, each with the last number that it includes."""
+        while after < through:
+            filled_by = self._database.value(
+                "SELECT number FROM edits WHERE number > ? ORDER BY number LIMIT 1 OFFSET ?",
+                (after, _EDITS_PER_READ),
+            )
+            end = min(filled_by or through, through)
+            yield end, _net(self._edits("number > ? AND number <= ?", after, end))
+            after = end
 
     def undoing(self, place: Place, after: int) -> Delta:
         """What takes one subject in one graph back to how it was at commit `after`."""
@@ -166,6 +173,10 @@ class Journal:
     def quads_as_given(self, graph: NamedNode) -> set[Quad]:
         """A graph's content with its literals untouched, which Oxigraph cannot give."""
         return set(_net(self._edits("graph = ?", str(graph))).added)
+
+    def said_about(self, place: Place) -> Iterable[Quad]:
+        """What one graph holds about one subject, as given."""
+        return _net(self._edits("subject = ? AND graph = ?", str(place.subject), str(place.graph))).added
 
     def _edits(self, condition: str, *parameters: str | int) -> list[Delta]:
         rows = self._database.rows(

@@ -1,6 +1,7 @@
 """The journal and the layers that follow it."""
 
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,9 +27,11 @@ class Layers:
     @classmethod
     def open(cls, directory: Path, base: str | None) -> "Layers":
         (directory / JOURNAL).mkdir(exist_ok=True)
-        journal = Journal(directory / JOURNAL / "journal.sqlite", base)
-        quads = QuadStore(directory / GRAPH, journal)
-        text = TextIndex(directory / INDEX / "index.sqlite", journal)
+        with ExitStack() as opened:
+            journal = opened.enter_context(closing(Journal(directory / JOURNAL / "journal.sqlite", base)))
+            quads = opened.enter_context(closing(QuadStore(directory / GRAPH, journal)))
+            text = TextIndex(directory / INDEX / "index.sqlite", journal)
+            opened.pop_all()
         return cls(Iris(journal.base), journal, quads, text, VectorIndex(text.database))
 
     def close(self) -> None:

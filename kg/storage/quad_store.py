@@ -21,10 +21,11 @@ from pyoxigraph import (
     parse,
 )
 
+from kg.model.errors import conflict
 from kg.model.refs import DEFAULT_BASE, Iris
 from kg.model.resources import resource_folder
 from kg.model.scopes import ScopeSet
-from kg.model.terms import KGS, Term
+from kg.model.terms import KGS, XSD, Term
 from kg.model.values import time_of, to_literal
 from kg.storage import graphs
 from kg.storage.delta import Delta, Place
@@ -54,22 +55,31 @@ class QuadStore:
         self._descriptions: dict[tuple[NamedNode, ScopeSet], Description] = {}
         self.vocabulary_version = 0
         self.cache_hits = self.cache_misses = 0
-        self._open()
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
 
     def _open(self) -> None:
         try:
             self._store = Store(self._path)
-            usable = self._follows_journal()
+            if self._follows_journal():
+                self._load_core_vocabulary()
+                self._read_bookkeeping()
+                return
         except (RuntimeError, OSError) as error:
             if isinstance(error, OSError) and not _DAMAGE.search(str(error)):
                 raise
             log.warning("Oxigraph is damaged: %s", error)
-            usable = False
-        if not usable:
-            log.warning("Rebuilding %s from the journal", self._path)
-            self.close()
-            shutil.rmtree(self._path)
-            self._store = Store(self._path)
+        self.start_anew()
+
+    def start_anew(self) -> None:
+        """Drop everything, for the journal to be applied again from its first commit."""
+        log.warning("Rebuilding %s from the journal", self._path)
+        self.close()
+        shutil.rmtree(self._path, ignore_errors=True)
+        self._store = Store(self._path)
         self._load_core_vocabulary()
         self._read_bookkeeping()
 
@@ -97,6 +107,11 @@ class QuadStore:
         marker = self._marker()
         if not marker.terms(KGS.commit):
             return True
+        if self._journal.last_commit() == BEFORE_ANY_COMMIT:
+            raise conflict(
+                f"The journal is missing or empty, but {self._path} holds data. Put the journal back, "
+                "or move that folder away to start an empty store."
+            )
         commit = self._journal.commit(marker.value(KGS.commit))
         return commit is not None and commit.time == marker.time(KGS.commitTime)
 
@@ -116,6 +131,12 @@ class QuadStore:
 
     def _read_bookkeeping(self) -> None:
         marker = self._marker()
+        # Looking these up for each commit would step over all their deleted values, ever more slowly.
+        self._marks = {
+            predicate: Quad(BOOKKEEPING, predicate, term, BOOKKEEPING)
+            for predicate, [term] in marker.properties.items()
+        }
+        self.vocabulary_version += 1
         self.commit: int = marker.value(KGS.commit) or 0
         self.projected_at = marker.time(KGS.projectedAt) or BEFORE_ANY_COMMIT.time
         self._alarms: list[tuple[datetime, str]] = []
@@ -223,14 +244,19 @@ class QuadStore:
         delta = track_overlaps(self._store, {**edits, **derived.by_place()})
         for edit in (*edits.values(), derived):
             delta.follow_with(edit)
-        for predicate, value in marker.items():
-            delta.remove(self._marker_quads(predicate))
-            delta.add([Quad(BOOKKEEPING, predicate, to_literal(value), BOOKKEEPING)])
+        delta.add(self._other_spellings(edits))
+        marks = {key: Quad(BOOKKEEPING, key, to_literal(value), BOOKKEEPING) for key, value in marker.items()}
+        delta.remove(self._marks[key] for key in marks if key in self._marks)
+        delta.add(marks.values())
         self._write(delta)
+        self._marks |= marks
         self._set_alarms(quad for quad in derived.added if quad.predicate == KGS.due)
 
-    def _marker_quads(self, predicate: NamedNode) -> Iterator[Quad]:
-        return self._store.quads_for_pattern(BOOKKEEPING, predicate, None, BOOKKEEPING)
+    def _other_spellings(self, edits: Mapping[Place, Delta]) -> Iterator[Quad]:
+        """Oxigraph holds `01` and `1` as one term, so removing one from a user graph would take the other."""
+        for place, edit in edits.items():
+            if typed := {quad.predicate for quad in edit.removed if _is_free_rdf(quad) and _is_typed(quad)}:
+                yield from (quad for quad in self._journal.said_about(place) if quad.predicate in typed)
 
     def _set_alarms(self, alarms: Iterable[Quad]) -> None:
         for quad in alarms:
@@ -253,6 +279,15 @@ class QuadStore:
                 [quad for quad in quads if not _is_free_rdf(quad)] for quads in (removed, added)
             )
         self._store.update(f"DELETE DATA {{ {_as_data(removed)} }}; INSERT DATA {{ {_as_data(added)} }}")
+
+
+def is_corruption(error: Exception) -> bool:
+    """RocksDB checks a block only when it reads it, so damage can come to light in any request."""
+    return isinstance(error, RuntimeError) and str(error).startswith("Corruption")
+
+
+def _is_typed(quad: Quad) -> bool:
+    return isinstance(term := quad.object, Literal) and not term.language and term.datatype != XSD.string
 
 
 def _has_blank_node(quad: Quad) -> bool:

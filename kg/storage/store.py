@@ -21,6 +21,7 @@ from kg.storage.gate import Gate
 from kg.storage.journal import Commit, Receipt
 from kg.storage.layers import Layers
 from kg.storage.passages import Entry
+from kg.storage.quad_store import is_corruption
 from kg.storage.view import Clocks, View
 
 log = logging.getLogger(__name__)
@@ -60,11 +61,21 @@ class Store:
         self._writing = threading.Lock()
         self._gate = Gate()
         self._closed = False
-        self.layers = Layers.open(directory, settings.base)
-        self.last_commit = self.layers.journal.last_commit()
+        self._graph_is_damaged = False
         self.behind: str | None = None
         """Why Oxigraph or the index lacks a commit that the journal has, if so."""
-        self._catch_up()
+        try:
+            self.layers = Layers.open(directory, settings.base)
+        except _DISK_ERRORS as error:
+            raise unavailable(
+                f"The store in {directory} cannot be opened: {error}. Check its permissions and free space."
+            ) from error
+        try:
+            self.last_commit = self.layers.journal.last_commit()
+            self._try_to_catch_up()
+        except BaseException:
+            self.layers.close()
+            raise
 
     def now(self) -> datetime:
         """Never earlier than anything stored, whatever happens to the system clock."""
@@ -80,13 +91,14 @@ class Store:
         include_inactive: bool = False,
     ) -> Iterator[View]:
         """No commit lands while the view is open, so keep slow work outside it."""
-        if self.behind and not self._writing.locked():
+        if self._graph_is_damaged or (self.behind and not self._writing.locked()):
             with self._writing:
+                self._refuse_if_closed()
                 self._try_to_catch_up()
         if self.layers.quads.is_due(self.now()):
             with self._gate.alone(), suppress(*_DISK_ERRORS):
                 self.layers.quads.advance(self.now())
-        with self._gate.shared():
+        with self._gate.shared(), self._watching_for_damage():
             self._refuse_if_closed()
             visible = [STORE_WIDE, *caller.readable(self.layers.quads.scope_sets, scopes)]
             yield View(
@@ -95,6 +107,22 @@ class Store:
                 visible,
                 Clocks(self.now(), at, self._commit_for(as_of), include_inactive),
             )
+
+    @contextmanager
+    def _watching_for_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except RuntimeError as error:
+            if not is_corruption(error):
+                raise
+            self._fall_behind(error)
+            raise unavailable(
+                "The graph's files are damaged. Try again: they will be rebuilt from the journal first."
+            ) from error
+
+    def _fall_behind(self, error: Exception) -> None:
+        self.behind = str(error)
+        self._graph_is_damaged |= is_corruption(error)
 
     def _commit_for(self, as_of: datetime | int | None) -> Commit | None:
         if as_of is None:
@@ -111,7 +139,7 @@ class Store:
 
         Returns what `build` returned, with the `commit` and the `warnings`.
         """
-        with self._writing:
+        with self._writing, self._watching_for_damage():
             self._refuse_if_closed()
             intent.caller.require(Role.EDITOR, intent.scopes)
             if (earlier := self._earlier_reply(intent)) is not None:
@@ -171,7 +199,7 @@ class Store:
         except Exception as error:
             # The commit is durable, so the caller must not be told that it failed.
             log.exception("Commit %d is in the journal but could not be applied", change.commit.number)
-            self.behind = str(error)
+            self._fall_behind(error)
             change.warn(f"This is saved, but reads will not show it until the server recovers from: {error}")
         self._rules.committed()
 
@@ -205,8 +233,12 @@ class Store:
     def _try_to_catch_up(self) -> bool:
         with self._gate.alone():
             try:
-                if (
-                    self.layers.quads.commit < self.last_commit.number
+                if self._graph_is_damaged:
+                    self.layers.quads.start_anew()
+                    self._graph_is_damaged = False
+                elif (
+                    self.behind
+                    and self.layers.quads.commit < self.last_commit.number
                     and shutil.disk_usage(self.directory).free > self._reserve
                 ):
                     # After a failed write RocksDB refuses all others until it is opened again.
@@ -214,7 +246,8 @@ class Store:
                 self._catch_up()
                 self.behind = None
             except _DISK_ERRORS as error:
-                self.behind = str(error)
+                log.warning("The store cannot catch up with its journal: %s", error)
+                self._fall_behind(error)
         return self.behind is None
 
     def _refuse_if_closed(self) -> None:
