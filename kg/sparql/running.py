@@ -39,7 +39,7 @@ def run_query(call: Call, request: QueryRequest, consume: Callable[[Results], T]
 def query_to_document(
     call: Call, request: QueryRequest, media_types: Sequence[str], graphs: GraphChoice | None
 ) -> Document:
-    """The results in the first of `media_types` that can hold them. Nothing is returned until all are there."""
+    """The results in the first of `media_types` that can hold them. It returns once all are there."""
     deadline = _deadline(call)
     with call.services.workers.lease(deadline) as worker:
         path = worker.folder / "results"
@@ -74,7 +74,7 @@ def _run(
 def _give_snapshot(
     call: Call, request: Read, worker: Worker, deadline: Deadline, *, keep_graphs: bool
 ) -> None:
-    """A checkpoint is taken only if the worker's last one will not do. One that keeps graphs does for any query."""
+    """A checkpoint is taken only if the worker's last will not do. One that keeps graphs suits any query."""
     path = worker.folder / uuid4().hex
     with call.reading(request) as view:
         dataset = view.dataset()

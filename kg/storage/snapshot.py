@@ -34,7 +34,7 @@ class Dataset:
 
 
 class Snapshot:
-    """`named_graphs` are all that is visible. Unless `keep_graphs` is set, they may only be merged all at once.
+    """`named_graphs` are all that is visible. Without `keep_graphs`, they may only be merged all at once.
 
     Dropping a repeated triple from all graphs but one is cheap. A query that can tell graphs apart needs
     them whole, and so pays for a copy of each graph that has a repeat.

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
-from urllib.parse import parse_qs, unquote
+from urllib.parse import parse_qs
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse
@@ -24,9 +25,11 @@ def engine_of(request: Request) -> Engine:
 
 
 def caller_of(request: Request) -> Caller:
-    """KG-Project is UTF-8, as it is or percent-encoded."""
-    header = request.headers.get("kg-project", "").encode("latin-1")
-    return Caller.owner(unquote(decoded(header, "The KG-Project header")).strip() or None)
+    """Some clients send a header as UTF-8 and others as Latin-1, which is how Starlette has read it."""
+    project = request.headers.get("kg-project", "")
+    with suppress(UnicodeDecodeError):
+        project = project.encode("latin-1").decode()
+    return Caller.owner(project.strip() or None)
 
 
 def decoded(content: bytes, what: str) -> str:

@@ -25,7 +25,7 @@ _FORM, _QUERY, _UPDATE = (
     "application/sparql-update",
 )
 _FORMAT_PARAMETERS = ("format", "output", "results")
-# Client libraries add these for other servers. Any other unknown one is refused: it may be a misspelt `as_of`.
+# Client libraries add these for other servers. Any other is refused: it may be a misspelt `as_of`.
 _IGNORED_PARAMETERS = ("infer", "queryLn", "timeout")
 _SCHEMA = input_schema(QueryRequest)
 _CHUNK_BYTES = limits.MIB // 4

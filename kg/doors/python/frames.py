@@ -47,7 +47,7 @@ class SparqlReply(dict[str, Any]):
 
 
 def _series(values: Sequence[Any], time_type: str | None) -> "pandas.Series[Any]":
-    """A column that its dtype cannot hold, such as a date before the year 1, keeps its values as they came."""
+    """A column that its dtype cannot hold, such as a date before the year 1, stays as it came."""
     import pandas
 
     types = frozenset(type(value) for value in values if value is not None)
