@@ -17,6 +17,150 @@ class Operations(ABC):
     @abstractmethod
     def _run(self, operation: str, parameters: dict[str, Any]) -> object: ...
 
+    def get(
+        self,
+        ref: str,
+        *,
+        kind: str | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: types.Time | None = None,
+        as_of: types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> types.EntityRecord | types.FactRecord | types.NoteRecord | types.SourceRecord | types.CommitRecord:
+        """Read one record with its provenance. An entity comes with its current facts in both directions.
+
+        ref: A ref, an id, an IRI, a name, or self.
+        kind: Picks among namesakes.
+        limit: Facts in one page.
+        cursor: The last page's next_cursor.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("types.EntityRecord | types.FactRecord | types.NoteRecord | types.SourceRecord | types.CommitRecord", self._run("get", locals()))
+
+    def list_facts(
+        self,
+        entity: str | None = None,
+        *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        object: str | None = None,
+        value: Any | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: types.Time | None = None,
+        as_of: types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **unknown: Never,
+    ) -> types.FactList:
+        """List the facts that hold, or with include_inactive every period of them, a page at a time.
+
+        subject: A name or a ref.
+        object: A name or a ref.
+        value: Instead of object: a value.
+        entity: A name or a ref that stands at either end.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        limit: Items in one page.
+        cursor: The last page's next_cursor.
+        """
+        return cast("types.FactList", self._run("list_facts", locals()))
+
+    def sparql(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: types.Time | None = None,
+        as_of: types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> SparqlReply:
+        """Read-only SPARQL over what is true now, as in `?p a kg:Person; rdfs:label ?name; kg:works_at ?org`.
+        Declared: kg kgs rdf rdfs owl skos prov xsd.
+
+        query: SELECT, ASK, CONSTRUCT or DESCRIBE.
+        limit: Most rows. Default: what fits a short reply.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("SparqlReply", self._run("sparql", locals()))
+
+    def remember(
+        self,
+        text: str | None = None,
+        *,
+        entities: Sequence[types.EntityInput] | None = None,
+        facts: Sequence[types.FactInput] | None = None,
+        source: str | None = None,
+        author: str | None = None,
+        conversation: str | None = None,
+        observed_at: types.Time | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        title: str | None = None,
+        summary: str | None = None,
+        expires_at: types.Time | None = None,
+        ttl_seconds: float | None = None,
+        links: Sequence[types.LinkInput] | None = None,
+        refresh: bool | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> types.Remembered:
+        """Store a note, entities and facts in one commit. A single-valued fact ends the former value.
+
+        text: What was said or learned, kept as a note.
+        source: Where it came from: a URI or a label.
+        author: Who said it.
+        observed_at: When it was said, in ISO 8601.
+        title: The note's title.
+        summary: A short form of the note.
+        expires_at: When the note and its facts stop holding.
+        ttl_seconds: The same, counted from now.
+        links: Facts whose subject is this note.
+        refresh: Supersede the earlier notes of this source.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("types.Remembered", self._run("remember", locals()))
+
+    def remember_batch(
+        self,
+        items: Sequence[types.ItemInput],
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> types.BatchRemembered:
+        """Store up to 1,000 remember payloads in one commit, all or nothing.
+
+        items: Payloads as remember takes them. A later one can name an earlier one's entities.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("types.BatchRemembered", self._run("remember_batch", locals()))
+
     def define_kind(
         self,
         name: str,

@@ -12,10 +12,90 @@ from typing import Any, Literal, NotRequired, TypedDict
 Time = str | date | datetime
 
 
+class EntityInput(TypedDict):
+    description: NotRequired[str]
+    aliases: NotRequired[Sequence[str]]
+    properties: NotRequired[Mapping[str, Any]]
+    identifiers: NotRequired[Sequence[IdentifierInput]]
+    confidence: NotRequired[float]
+    name: str
+    kind: NotRequired[str]
+
+
+class FactInput(TypedDict):
+    subject: str
+    predicate: str
+    object: NotRequired[str]
+    value: NotRequired[Any]
+    valid_from: NotRequired[Time]
+    valid_until: NotRequired[Time]
+    replace: NotRequired[bool]
+    confidence: NotRequired[float]
+    description: NotRequired[str]
+    evidence: NotRequired[str]
+    attributes: NotRequired[Mapping[str, Any]]
+    subject_kind: NotRequired[str]
+    object_kind: NotRequired[str]
+
+
+class IdentifierInput(TypedDict):
+    type: str
+    value: str
+
+
+class ItemInput(TypedDict):
+    text: NotRequired[str]
+    entities: NotRequired[Sequence[EntityInput]]
+    facts: NotRequired[Sequence[FactInput]]
+    source: NotRequired[str]
+    author: NotRequired[str]
+    conversation: NotRequired[str]
+    observed_at: NotRequired[Time]
+    metadata: NotRequired[Mapping[str, Any]]
+    title: NotRequired[str]
+    summary: NotRequired[str]
+    expires_at: NotRequired[Time]
+    ttl_seconds: NotRequired[float]
+    links: NotRequired[Sequence[LinkInput]]
+    refresh: NotRequired[bool]
+    scope: NotRequired[str | Sequence[str]]
+
+
+class LinkInput(TypedDict):
+    predicate: str
+    object: str
+
+
+class BatchRemembered(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    items: list[ItemWritten]
+
+
 class CallerStatus(TypedDict):
     user: str
     project: str | None
     curator: bool
+
+
+class Candidate(TypedDict):
+    ref: str
+    name: str
+    kind: str | None
+    similarity: float
+
+
+class CommitRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['commit']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    actor: str
+    operation: str
+    time: str
 
 
 class Counts(TypedDict):
@@ -35,8 +115,109 @@ class Defined(TypedDict):
     outcome: Literal['created', 'reused', 'updated']
 
 
+class End(TypedDict):
+    ref: str
+    name: str
+
+
+class EntityRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['entity']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    name: str
+    kind: str | None
+    description: str | None
+    confidence: float
+    aliases: list[str]
+    identifiers: list[IdentifierRow]
+    properties: dict[str, Any]
+    facts: list[FactRow]
+    next_cursor: str | None
+    scopes: list[str | list[str]]
+    notes: list[End]
+    merged: NotRequired[list[End]]
+    superseded_by: NotRequired[list[str]]
+    shadowed: NotRequired[list[EntityRow]]
+
+
+class EntityRow(TypedDict):
+    ref: str
+    name: str
+    kind: str | None
+
+
+class EntityWritten(TypedDict):
+    ref: str
+    iri: str
+    name: str
+    kind: str | None
+    outcome: Literal['created', 'reused']
+    candidates: list[Candidate]
+
+
 class Explanation(TypedDict):
     queries: list[str]
+
+
+class FactList(TypedDict):
+    explain: NotRequired[Explanation]
+    facts: list[FactRow]
+    next_cursor: str | None
+    warnings: NotRequired[list[str]]
+
+
+class FactRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['fact']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    subject: End
+    predicate: str
+    object: NotRequired[End]
+    value: NotRequired[Any]
+    valid_from: str
+    valid_until: str | None
+    recorded_at: str
+    trust: str
+    confidence: float
+    state: Literal['active', 'ended', 'future', 'withdrawn']
+    contested: bool
+    contested_by: NotRequired[list[str]]
+    attributes: NotRequired[dict[str, Any]]
+    description: str | None
+    evidence: str | None
+    source: str | None
+    periods: list[Span]
+    reason: NotRequired[str]
+
+
+class FactRow(TypedDict):
+    ref: str
+    subject: End
+    predicate: str
+    object: NotRequired[End]
+    value: NotRequired[Any]
+    valid_from: str
+    valid_until: str | None
+    recorded_at: str
+    trust: str
+    confidence: float
+    scope: str | list[str]
+    state: Literal['active', 'ended', 'future', 'withdrawn']
+    contested: bool
+    contested_by: NotRequired[list[str]]
+    attributes: NotRequired[dict[str, Any]]
+
+
+class FactWritten(TypedDict):
+    ref: str
+    outcome: Literal['created', 'unchanged', 'updated']
+    superseded: list[str]
 
 
 class Hit(TypedDict):
@@ -57,6 +238,11 @@ class Hit(TypedDict):
     truncated: NotRequired[bool]
     contested_by: NotRequired[list[str]]
     lanes: NotRequired[dict[str, LaneScore]]
+
+
+class IdentifierRow(TypedDict):
+    type: str
+    value: str
 
 
 class Idleness(TypedDict):
@@ -81,6 +267,13 @@ class Imported(TypedDict):
 
 
 InnerReply = dict[str, Any]
+
+
+class ItemWritten(TypedDict):
+    note: NoteWritten | None
+    entities: list[EntityWritten]
+    facts: list[FactWritten]
+    scope: str | list[str]
 
 
 class JobStatus(TypedDict):
@@ -128,6 +321,39 @@ class Models(TypedDict):
     embedder: str | None
 
 
+class NoteRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['note']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    text: str
+    title: str | None
+    summary: str | None
+    author: str | None
+    conversation: str | None
+    observed_at: str | None
+    expires_at: str | None
+    valid_until: str | None
+    metadata: dict[str, Any]
+    source: str | None
+    trust: str
+    state: Literal['active', 'ended', 'future', 'withdrawn'] | Literal['superseded']
+    mentions: list[End]
+    facts: list[FactRow]
+    next_cursor: str | None
+    derived: list[str]
+    superseded_by: NotRequired[list[str]]
+    reason: NotRequired[str]
+
+
+class NoteWritten(TypedDict):
+    ref: str
+    outcome: Literal['created', 'unchanged', 'updated']
+    superseded: NotRequired[list[str]]
+
+
 class Ontology(TypedDict):
     explain: NotRequired[Explanation]
     kinds: list[KindSummary]
@@ -149,6 +375,13 @@ class OperationList(TypedDict):
     operations: list[OperationEntry]
 
 
+class Origin(TypedDict):
+    ref: str
+    type: str
+    label: str
+    source: NotRequired[str]
+
+
 class PredicateSummary(TypedDict):
     name: str
     iri: str
@@ -162,6 +395,15 @@ class PredicateSummary(TypedDict):
     object_kinds: NotRequired[list[str]]
 
 
+class Provenance(TypedDict):
+    commit: str
+    actor: str | None
+    operation: str | None
+    recorded_at: str
+    sources: list[Origin]
+    more_sources: NotRequired[int]
+
+
 class Queues(TypedDict):
     passages_to_embed: int
     jobs: list[JobStatus]
@@ -173,10 +415,44 @@ class Recalled(TypedDict):
     degraded: list[str]
 
 
+class Remembered(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    note: NoteWritten | None
+    entities: list[EntityWritten]
+    facts: list[FactWritten]
+
+
+class Rows(TypedDict):
+    explain: NotRequired[Explanation]
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
+    boolean: NotRequired[bool]
+    datatypes: NotRequired[dict[str, str]]
+    more: NotRequired[str]
+
+
 class ScopeStatus(TypedDict):
     name: str
     role: str
     members: list[str]
+
+
+class SourceRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['source']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    label: str
+
+
+class Span(TypedDict):
+    valid_from: str
+    valid_until: str | None
 
 
 class Status(TypedDict):
