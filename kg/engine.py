@@ -23,7 +23,7 @@ from kg.storage.workers import WorkerPool
 
 log = logging.getLogger(__name__)
 
-_FEATURES = ("ontology", "memory", "recall", "sparql", "admin")
+_FEATURES = ("ontology", "memory", "recall", "corrections", "graph", "sparql", "admin")
 _SLOW_TO_IMPORT = {"kg.ontology.shacl"}
 
 

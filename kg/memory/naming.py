@@ -56,7 +56,8 @@ def name_entity(change: Change, given: EntityInput) -> Named:
         count = "two" if len(namesakes) == 1 else len(namesakes) + 1
         change.warn(
             f"There are now {count} entities named {quoted(given.name)}: {label(view, created)} is new, and "
-            f"{', '.join(namesakes)} is unchanged. Tell them apart by ref or kind, or merge them."
+            f"{', '.join(namesakes)} is unchanged. Tell them apart by ref or kind, "
+            "or merge them."
         )
     return Named(created, "created", candidates)
 
@@ -112,7 +113,7 @@ def _named(change: Change, given: EntityInput, kind: NamedNode | None) -> Entity
 
 
 def _has_been(view: View, entity: Entity, kind: NamedNode) -> bool:
-    """A dropped name leads to the survivor also when it comes with the kind that it had."""
+    """A dropped name leads to the survivor also when it comes with its former kind."""
     return is_of_kind(view, entity, kind) or any(
         one.node(KGS.kindBeforeMerge) == kind for one in entity.descriptions
     )

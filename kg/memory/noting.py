@@ -70,7 +70,7 @@ def _repeat(change: Change, note: Note, payload: Payload, source: NamedNode | No
 
 
 def supersede_earlier(change: Change, note: NamedNode, source: NamedNode, trust: str) -> list[NamedNode]:
-    """Make `note` the one current note of its source. It may have been current before, and superseded since."""
+    """Make `note` the one current note of its source, which it may have been once before."""
     view, scopes, now, predicate = change.view, change.scopes, change.commit.time, supersedes(change.view)
 
     def supersessions(iri: NamedNode) -> list[Fact]:

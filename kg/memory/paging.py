@@ -7,7 +7,7 @@ from itertools import islice
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.memory.facts import Fact, fact_of_period
+from kg.memory.facts import Fact
 from kg.memory.merges import members
 from kg.model.errors import KgError
 from kg.model.terms import KGS, RDF
@@ -39,7 +39,7 @@ class Pattern:
 
 
 def page_of_facts(view: View, pattern: Pattern, limit: int, cursor: str | None = None) -> Page:
-    """Facts about something come in the order of the world's time; the rest in the order they were recorded."""
+    """Facts about something come in the order of the world's time; the rest in recorded order."""
     if pattern.subject is None and pattern.object is None and pattern.entity is None:
         rows = list(islice(_in_recorded_order(view, pattern.predicate, cursor), limit + 1))
     else:
@@ -65,22 +65,22 @@ def _in_time_order(
         for parts, terms in others
     ]
     narrowing += [queries.load("period_is_property")] if pattern.properties_only else []
-    after_time, after_period = _position(cursor, "time")
+    after_time, after_fact = _position(cursor, "time")
     rows = view.select(
         "periods_of",
         ends=ends,
         anchors=anchors,
         narrowing=narrowing,
         after_time=after_time,
-        after_period=after_period,
+        after_fact=after_fact,
         limit=limit,
     )
     for row in rows:
         scopes = view.scopes_of(row["graph"])
         period = Period.believed(view.describe(row["period"], scopes))
         assert period is not None
-        position = make_cursor("time", format_time(period.interval.start), row["period"].value)
-        yield (fact_of_period(view, row["period"], scopes), period), position
+        position = make_cursor("time", format_time(period.interval.start), row["fact"].value)
+        yield (Fact(view.describe(row["fact"], scopes)), period), position
 
 
 def _in_recorded_order(

@@ -42,7 +42,7 @@ class BatchRemembered(Written):
 
 @operation(group="memory", effect=Effect.WRITE, listed=True, positional=["text"])
 def remember(change: Change, request: Remember) -> Remembered:
-    """Store a note, entities and facts in one commit. A new value of a single-valued predicate ends the old one."""
+    """Store a note, entities and facts in one commit. A single-valued fact ends the former value."""
     _refuse_if_too_many(request.records)
     return Remembered(**dict(Writer(change, request).write()))
 

@@ -1,4 +1,4 @@
-"""A slot is one subject and predicate in one scope set. Settling it brings its periods in line with its facts."""
+"""A slot is one subject and predicate in one scope set. Settling derives its periods from its facts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -70,7 +70,7 @@ def competes(fact: Fact) -> bool:
 
 
 def settle(change: Change, slot: Slot, facts: Sequence[Fact] | None = None) -> list[Fact]:
-    """Settle the whole slot, or `facts`, which nothing else in it affects. Returns those whose periods changed."""
+    """Settle the whole slot, or `facts`, which nothing else in it affects. Returns those that changed."""
     view = change.view
     facts = slot.facts(view) if facts is None else facts
     claims = {fact.iri: slot.claim(view, fact) for fact in facts}

@@ -64,7 +64,8 @@ def state(change: Change, statement: Statement) -> Stated:
     if interval.is_empty:
         raise invalid(
             f"valid_until ({format_time(interval.end)}) must be later than valid_from "
-            f"({format_time(interval.start)}), which defaults to observed_at, then to now. Give an earlier valid_from."
+            f"({format_time(interval.start)}), which defaults to observed_at, then to now. "
+            "Give an earlier valid_from."
         )
     slot = Slot(statement.scopes, statement.subject, statement.predicate)
     exclusive = statement.replaces or vocabulary_of(view).is_single_valued(statement.predicate)
@@ -90,7 +91,7 @@ def _fresh(view: View, fact: Fact) -> Fact:
 def _covering(
     view: View, slot: Slot, rivals: Sequence[Fact], claim: Claim, statement: Statement
 ) -> Fact | None:
-    """The equal fact that makes `claim` needless: with it or without, the same values hold at every instant."""
+    """The equal fact that makes `claim` needless: with it or without, the same values always hold."""
     equals = [
         fact for fact in rivals if not fact.is_withdrawn and slot.claim(view, fact).value == claim.value
     ]

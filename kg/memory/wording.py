@@ -14,7 +14,7 @@ from kg.storage.view import View
 
 
 def name_of(view: View, end: NamedNode | Literal, scopes: ScopeSet) -> str:
-    """What one scope set calls an end of a fact. It tells nothing that a reader of those scopes cannot see."""
+    """What one scope set calls an end of a fact. It tells nothing that its readers cannot see."""
     if isinstance(end, Literal):
         return end.value
     for description in (view.describe(end, scopes), *view.descriptions(end)):

@@ -1,4 +1,4 @@
-"""Turns one payload into records. Whatever brings notes, entities or facts into the store goes through here."""
+"""Turns one payload into records. Whatever brings in notes, entities or facts goes through here."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,0 +1,1 @@
+"""Changing what is remembered: ending, merging, promoting and erasing."""

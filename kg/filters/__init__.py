@@ -1,0 +1,1 @@
+"""The filter language of AIP-160, compiled to SPARQL."""

@@ -1,0 +1,1 @@
+"""Questions with exact answers: finding, counting, walking the graph, and its history."""
