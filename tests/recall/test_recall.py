@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from kg.model.errors import KgError
@@ -195,3 +198,13 @@ def test_a_bad_question_is_refused_with_the_cause(memory, arguments, code, named
         memory.recall(**arguments)
     assert refusal.value.code == code
     assert named in refusal.value.message
+
+
+def test_only_the_records_that_were_returned_count_as_recalled(memory):
+    kiwi = memory.remember(text="Kiwi")["note"]["ref"]
+    memory.remember(text="A longer note about a kiwi")
+    for _ in range(2):
+        memory.recall(query="kiwi", limit=1)
+    memory.restart()
+    with closing(sqlite3.connect(memory.directory / "state" / "usage.sqlite")) as usage:
+        assert usage.execute("SELECT iri, count FROM recalled").fetchall() == [(f"urn:kg:{kiwi}", 2)]
