@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from kg import __version__
 from kg.model.scopes import EVERYTHING, Caller
 from kg.operations.arguments import Reply, Request, optional, unless_empty
 from kg.operations.call import Call, Services
@@ -75,7 +74,6 @@ class Latency(Reply):
 
 
 class Status(Reply):
-    version: str
     caller: CallerStatus
     scopes: list[ScopeStatus]
     counts: Counts
@@ -100,7 +98,6 @@ def status(call: Call, request: AskStatus) -> Status:
             view.iris.ref(view.iris.record("commits", view.last_commit)) if view.last_commit else None
         )
     return Status(
-        version=__version__,
         caller=CallerStatus(user=caller.user, project=caller.project, curator=caller.curator),
         scopes=[_scope_status(caller, scope) for scope in scopes[:_SCOPES_SHOWN]],
         counts=counts,

@@ -456,7 +456,6 @@ class Span(TypedDict):
 
 
 class Status(TypedDict):
-    version: str
     caller: CallerStatus
     scopes: list[ScopeStatus]
     counts: Counts
