@@ -14,7 +14,7 @@ from kg.doors.cli.serving import host_option, port_option, serving
 from kg.doors.connect import connect, data_directory, standard_directory
 from kg.model.errors import invalid
 
-_MEMORY_FILE = Path(__file__).with_name("demo_memory.json")
+MEMORY_FILE = Path(__file__).with_name("demo_memory.json")
 _QUESTION = "why did we move the ledger to PostgreSQL?"
 _QUERY = "SELECT ?system ?owner { ?s kg:owned_by ?o . ?s rdfs:label ?system . ?o rdfs:label ?owner }"
 
@@ -35,7 +35,7 @@ def demo(invocation: Invocation, data: str | None, host: str, port: int) -> None
         )
     with serving(directory, host) as listen:
         with closing(connect(directory)) as client:
-            client.call("remember_batch", json.loads(_MEMORY_FILE.read_bytes()))
+            client.call("remember_batch", json.loads(MEMORY_FILE.read_bytes()))
         listen(port, lambda url: click.echo(_welcome(url, directory)))
 
 

@@ -48,24 +48,26 @@ def _updated(earlier: Server, server: Server) -> Server:
 
 
 def _with_toml_server(text: str, section: str, server: Server) -> str:
-    import tomllib
+    import tomllib  # Both are slow to import, and `kg --help` loads this module.
 
     import tomlkit
     from tomlkit.items import InlineTable
 
-    earlier = _table(_table(tomllib.loads(text), section), SERVER_NAME)
+    expected = tomllib.loads(text)
+    earlier = _table(_table(expected, section), SERVER_NAME)
     updated = _updated(earlier, server)
     document = tomlkit.parse(text)
-    servers = document.setdefault(section, tomlkit.table(is_super_table=True))
-    if SERVER_NAME not in servers:
-        servers[SERVER_NAME] = tomlkit.inline_table() if isinstance(servers, InlineTable) else tomlkit.table()
-    for name in earlier.keys() - updated.keys():
-        del document[section][SERVER_NAME][name]
-    for name, value in updated.items():
-        if earlier.get(name) != value:
-            document[section][SERVER_NAME][name] = value
-    edited = tomlkit.dumps(document)
-    expected = tomllib.loads(text)
+    if SERVER_NAME in expected.get(section, ()):
+        entry = document[section][SERVER_NAME]
+        for name in earlier.keys() - updated.keys():
+            del entry[name]
+        entry.update({name: value for name, value in updated.items() if earlier.get(name) != value})
+        edited = tomlkit.dumps(document)
+    elif isinstance(document.get(section), InlineTable):
+        document[section][SERVER_NAME] = updated
+        edited = tomlkit.dumps(document)
+    else:
+        edited = (text + "\n" if text else "") + tomlkit.dumps({section: {SERVER_NAME: updated}})
     expected.setdefault(section, {})[SERVER_NAME] = updated
     if tomllib.loads(edited) != expected:
         raise ValueError(f"its layout cannot be kept; write each server as a [{section}.NAME] table")

@@ -61,7 +61,7 @@ def _add(host: Host, server: Server) -> bool:
             replace_file(file, after)
     except (ValueError, RecursionError) as error:
         raise invalid(
-            f"{file} is not well-formed {host.syntax} in UTF-8, and was left as it is: {error}. "
+            f"{file} was left as it is, since kg cannot edit it as {host.syntax} in UTF-8: {error}. "
             "Correct it and install again."
         ) from None
     except OSError as error:

@@ -1,8 +1,164 @@
-from collections.abc import Iterator
+"""Replies as people read them. An operation without a layout of its own is shown as an outline."""
+
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from kg.doors.cli.terminal import outline
+from kg.doors.cli.terminal import cell, indented, lines_of, outline, table
+
+Reply = dict[str, Any]
 
 
-def lay_out(operation: str, reply: dict[str, Any]) -> Iterator[str]:
-    return outline(reply)
+def lay_out(operation: str, reply: Reply) -> Iterator[str]:
+    yield from _LAYOUTS.get(operation, outline)(_without(reply, "warnings", "explain", "next_cursor"))
+    if cursor := reply.get("next_cursor"):
+        yield f"There is more: --cursor {cursor}"
+    for query in (reply.get("explain") or {}).get("queries", ()):
+        yield from ("", *lines_of(query))
+
+
+def remarks(operation: str, reply: Reply) -> Iterator[str]:
+    """What goes to stderr, so that a pipe gets the answer alone."""
+    yield from (f"Warning: {warning}" for warning in reply.get("warnings") or ())
+    if operation == "recall":
+        yield from reply["degraded"]
+    if operation == "sparql" and reply["truncated"]:
+        yield f"There are more rows. {reply.get('more', '')}"
+
+
+def _remembered(reply: Reply) -> Iterator[str]:
+    for item in reply.get("items", [reply]):
+        if note := item["note"]:
+            yield _written(note)
+        for entity in item["entities"]:
+            yield f"{_written(entity)}  {_named(entity)}"
+            yield from (f"{'':11}is it {_named(near)}, {near['ref']}?" for near in entity["candidates"])
+        yield from map(_written, item["facts"])
+    scope = cell(reply["scope"])
+    yield f"Saved in {scope} as {reply['commit']}." if reply["commit"] else "Nothing was written."
+
+
+def _written(record: Reply) -> str:
+    ended = f"  supersedes {cell(record['superseded'])}" if record.get("superseded") else ""
+    return f"{record['outcome']:9}  {record['ref']}{ended}"
+
+
+def _recalled(reply: Reply) -> Iterator[str]:
+    if not reply["hits"]:
+        yield "Nothing was found."
+    for rank, hit in enumerate(reply["hits"], 1):
+        first, *rest = lines_of(hit["text"])
+        yield f"{rank:2}. {first}"
+        yield from indented([*rest, " · ".join(map(cell, filter(None, _about_hit(hit))))], "    ")
+        yield from indented(outline(hit.get("lanes") or {}), "    ")
+
+
+def _about_hit(hit: Reply) -> list[Any]:
+    period = _day(hit["valid_from"]) + (f" to {_day(hit['valid_until'])}" if hit["valid_until"] else "")
+    score = f"score {hit['score']:.2f}"
+    return [hit["ref"], hit.get("author"), period, hit["scope"], hit["source"], _caveats(hit), score]
+
+
+def _caveats(record: Reply) -> list[str]:
+    usual = (None, "asserted", "active", "fresh")
+    caveats = [record[name] for name in ("trust", "state", "freshness") if record.get(name) not in usual]
+    return caveats + (["contested"] if record.get("contested_by") else [])
+
+
+def _facts(reply: Reply) -> Iterator[str]:
+    if not reply["facts"]:
+        yield "There are no such facts."
+        return
+    rows = [
+        [
+            fact["subject"]["name"],
+            fact["predicate"],
+            fact["object"]["name"] if fact.get("object") else fact.get("value"),
+            _day(fact["valid_from"]),
+            _day(fact["valid_until"]),
+            fact["scope"],
+            f"{fact['ref']} {cell(_caveats(fact))}",
+        ]
+        for fact in reply["facts"]
+    ]
+    yield from table(["subject", "predicate", "object", "from", "until", "scope", "ref"], rows)
+
+
+def _record(reply: Reply) -> Iterator[str]:
+    yield f"{_named(reply)}  {reply['ref']}" if reply["type"] == "entity" else reply["ref"]
+    if text := reply.get("text"):
+        yield from ("", *lines_of(text), "")
+    details = _without(reply, "type", "ref", "name", "kind", "text", "facts", "provenance", "scopes")
+    details |= {name: _labelled(reply[name]) for name in ("notes", "mentions") if name in reply}
+    yield from indented(outline(details))
+    if origin := reply.get("provenance"):
+        yield f"  recorded: {origin['recorded_at']} by {cell(origin['actor'])} in {origin['commit']}"
+        yield from indented(outline(_without(origin, "recorded_at", "actor", "commit", "operation")))
+    if reply.get("facts"):
+        yield from ("", *_facts(reply))
+
+
+def _labelled(records: list[Reply]) -> str:
+    return "\n".join(f"{record['ref']}  {cell(record['name'])}" for record in records)
+
+
+def _rows(reply: Reply) -> Iterator[str]:
+    if "boolean" in reply:
+        yield cell(reply["boolean"])
+    else:
+        yield from table(reply["columns"], reply["rows"])
+
+
+def _status(reply: Reply) -> Iterator[str]:
+    counts, caller, latency = reply["counts"], reply["caller"], reply["recall_latency_ms"]
+    jobs = [
+        f"{job['kind']} {job['state']}, {job['done']} of {job['total']}" for job in reply["queues"]["jobs"]
+    ]
+    calls = sum(reply["usage"]["calls"].values())
+    summary = {
+        "kg": reply["version"],
+        "user": caller["user"],
+        "project": caller["project"],
+        "scopes": [f"{scope['name']} ({scope['role']})" for scope in reply["scopes"]],
+        "counts": ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in counts.items()),
+        "last commit": reply["last_commit"],
+        "embedder": reply["models"]["embedder"] or "none",
+        "passages to embed": reply["queues"]["passages_to_embed"] or None,
+        "jobs": jobs,
+        "calls": f"{calls:,} in {reply['usage']['days']} days",
+        "recall": latency and f"{latency['p50']:.0f} ms median, {latency['p95']:.0f} ms at p95",
+        "disk": ", ".join(f"{layer} {size / 1e6:.1f} MB" for layer, size in reply["disk_bytes"].items()),
+        "degraded": reply["degraded"],
+    }
+    return outline(summary)
+
+
+def _ontology(reply: Reply) -> Iterator[str]:
+    for heading, trait in (("kinds", "parents"), ("predicates", "cardinality")):
+        if terms := reply[heading]:
+            rows = [[term[name] for name in ("name", "count", trait, "description")] for term in terms]
+            yield from (*table([heading, "count", trait, "description"], rows), "")
+    yield from outline(_without(reply, "kinds", "predicates"))
+
+
+def _named(entity: Reply) -> str:
+    return cell(entity["name"]) + (f" ({cell(entity['kind'])})" if entity["kind"] else "")
+
+
+def _day(time: str | None) -> str:
+    return time.partition("T")[0] if time else ""
+
+
+def _without(reply: Reply, *names: str) -> Reply:
+    return {name: value for name, value in reply.items() if name not in names}
+
+
+_LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
+    "describe_ontology": _ontology,
+    "get": _record,
+    "list_facts": _facts,
+    "recall": _recalled,
+    "remember": _remembered,
+    "remember_batch": _remembered,
+    "sparql": _rows,
+    "status": _status,
+}

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.doors.cli.invocation import Invocation
-from kg.doors.cli.layouts import lay_out
+from kg.doors.cli.layouts import lay_out, remarks
 from kg.doors.cli.terminal import harmless
 from kg.model.errors import KgError, unavailable
 
@@ -15,10 +15,9 @@ def show_reply(operation: str, reply: dict[str, Any], invocation: Invocation) ->
     if invocation.json:
         _show(_json(reply), invocation)
         return
-    answer = {name: value for name, value in reply.items() if name != "warnings"}
-    _show("\n".join(lay_out(operation, answer)), invocation)
-    for warning in reply.get("warnings") or ():
-        click.echo(harmless(f"Warning: {warning}"), err=True)
+    _show("\n".join(lay_out(operation, reply)), invocation)
+    for remark in remarks(operation, reply):
+        click.echo(harmless(remark), err=True)
 
 
 def show_outcome(sentence: str, reply: dict[str, Any], invocation: Invocation) -> None:
