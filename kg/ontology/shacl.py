@@ -8,6 +8,7 @@ from typing import Any
 import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode
 from pyshacl import ShapesGraph
+from pyshacl.constraints import CONSTRAINT_PARAMETERS_MAP
 from pyshacl.pytypes import SHACLExecutor
 from rdflib.namespace import SH
 
@@ -26,7 +27,7 @@ class Violation:
 
 
 class Shapes:
-    """A shapes graph that is parsed once. `pyshacl.validate` would read it anew for every commit."""
+    """SHACL Core shapes that are read once. `pyshacl.validate` would read them anew for every focus node."""
 
     def __init__(self, turtle: str) -> None:
         graph = rdflib.Graph(bind_namespaces="none").parse(data=turtle, format="turtle")
@@ -34,7 +35,11 @@ class Shapes:
             NamedNode(term) for term in graph.all_nodes() if isinstance(term, rdflib.URIRef)
         )
         """Every IRI that the shapes mention. Triples with other predicates matter to a closed shape only."""
-        self._roots = [shape for shape in ShapesGraph(graph).shapes if isinstance(shape.node, rdflib.URIRef)]
+        self._roots = [
+            (shape, list(_checks(shape)))
+            for shape in ShapesGraph(graph).shapes
+            if isinstance(shape.node, rdflib.URIRef)
+        ]
 
     def violations(
         self, data: Iterable[Statement], focus: Sequence[NamedNode] | None = None
@@ -43,11 +48,28 @@ class Shapes:
         graph = rdflib.Graph(store="SimpleMemory", bind_namespaces="none")
         for subject, predicate, end in data:
             graph.store.add((_converted(subject), _converted(predicate), _converted(end)), graph)
-        nodes = None if focus is None else [_converted(node) for node in focus]
-        for shape in self._roots:
-            _, results = shape.validate(SHACLExecutor(), graph, focus=nodes)
-            for _, _, triples in results:
-                yield _violation(triples)
+        executor = SHACLExecutor()
+        for root, checks in self._roots:
+            nodes = list(root.focus_nodes(graph) if focus is None else map(_converted, focus))
+            for shape, constraints in checks if nodes else ():
+                values = shape.value_nodes(graph, nodes)
+                for constraint in constraints:
+                    _, results = constraint.evaluate(executor, graph, values, [shape, constraint])
+                    yield from (_violation(triples) for _, _, triples in results)
+
+
+def _checks(shape: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """A node shape and its property shapes, each with pyshacl's components for its constraints."""
+    if shape.deactivated:
+        return
+    parameters = {parameter for parameter, _ in shape.sg.predicate_objects(shape.node)}
+    if not shape.is_property_shape:
+        parameters.discard(SH.property)
+        for node in shape.objects(SH.property):
+            yield from _checks(shape.get_other_shape(node))
+    components = dict.fromkeys(kind for key, kind in CONSTRAINT_PARAMETERS_MAP.items() if key in parameters)
+    if components:
+        yield shape, [component(shape) for component in components]
 
 
 def _violation(triples: Iterable[tuple[Any, Any, Any]]) -> Violation:

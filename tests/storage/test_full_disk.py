@@ -74,7 +74,7 @@ def test_on_a_full_disk_the_server_refuses_writes_answers_reads_and_recovers(tmp
         for filler in disk.glob("*filler"):
             filler.unlink()
         workload.run(graph, range(count, count + 3))
-        shutil.copytree(disk / "data", tmp_path / "copy")
+        shutil.copytree(disk / "data", tmp_path / "copy", ignore=shutil.ignore_patterns("*.sock"))
     with Memory(tmp_path / "copy") as memory:
         workload.assert_holds_exactly(memory, count + 3)
         workload.assert_a_rebuild_gives_the_same(memory)
