@@ -10,7 +10,7 @@ from kg.doors.client import encode_request
 from kg.model.errors import KgError, invalid, quoted, unavailable
 
 _CONNECT_SECONDS = 10
-_CONNECTIONS = {"http": HTTPConnection, "https": HTTPSConnection}
+_CONNECTIONS: dict[str, type[HTTPConnection]] = {"http": HTTPConnection, "https": HTTPSConnection}
 _DOORS = ("/mcp", "/sparql", "/api/v1")
 
 
@@ -32,9 +32,9 @@ class RemoteClient:
         self._shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{self._root}"
         self._headers = {"Content-Type": b"application/json", "Accept": b"application/json"}
         if project:
-            self._headers["KG-Project"] = quote(project, errors="replace").encode()
+            self._headers["KG-Project"] = _header("project", project)
         if token := token or parts.password:
-            self._headers["Authorization"] = _bearer(token.strip())
+            self._headers["Authorization"] = b"Bearer " + _header("token", token)
 
     def call(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
         path = f"{self._root}/api/v1/{quote(operation, safe='')}"
@@ -69,7 +69,7 @@ def _not_a_server(url: str) -> KgError:
     return invalid(f"{quoted(url)} is not a server's URL. Write it like http://127.0.0.1:8710.")
 
 
-def _bearer(token: str) -> bytes:
-    if not token.isprintable():
-        raise invalid("The token holds a character that cannot be printed. Copy it again.")
-    return f"Bearer {token}".encode()
+def _header(name: str, value: str) -> bytes:
+    if not value.strip().isprintable():
+        raise invalid(f"The {name} holds a character that cannot be printed. Remove it.")
+    return value.strip().encode()

@@ -15,7 +15,7 @@ from kg.doors.connect import connect, data_directory, standard_directory
 from kg.model.errors import invalid
 
 MEMORY_FILE = Path(__file__).with_name("demo_memory.json")
-_QUESTION = "why did we move the ledger to PostgreSQL?"
+_QUESTION = "why were shops billed twice?"
 _QUERY = "SELECT ?system ?owner { ?s kg:owned_by ?o . ?s rdfs:label ?system . ?o rdfs:label ?owner }"
 
 
@@ -49,7 +49,7 @@ Give an agent this MCP setting:
   {setting}
 
 Recall something, in another terminal:
-  {kg} recall --url {url} {shlex.quote(_QUESTION)}
+  {kg} recall --url {url} --limit 3 {shlex.quote(_QUESTION)}
 
 Query the same graph, here or at {url}/sparql:
   {kg} sparql --url {url} {shlex.quote(_QUERY)}

@@ -33,7 +33,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Never, cast
 
-from kg.doors.python import types
+from kg.doors.python import types as _types
 from kg.doors.python.frames import SparqlReply
 
 
@@ -58,12 +58,12 @@ class PythonApi:
         required = operation.schema.get("required", ())
 
         def parameter(name: str) -> str:
-            annotation = self._argument_type(name, properties[name], times, "types.")
+            annotation = self._argument_type(name, properties[name], times, "_types.")
             return f"{name}: {annotation}" + ("" if name in required else " | None = None")
 
         named = [parameter(name) for name in properties if name not in operation.positional]
         parameters = ["self", *map(parameter, operation.positional), *(["*", *named] if named else [])]
-        reply = self._reply_type(self._replies.of_operation[operation.name], "types.")
+        reply = self._reply_type(self._replies.of_operation[operation.name], "_types.")
         reply = "SparqlReply" if operation.name == "sparql" else reply
         lines = [
             f"def {operation.name}(",
@@ -86,7 +86,7 @@ class PythonApi:
         return f"{prefix}Time" if name in times else _scalar(schema)
 
     def _input_class(self, schema: Schema, times: set[str]) -> str:
-        title = schema["title"].removesuffix("Input") + "Input"
+        title = str(schema["title"]).removesuffix("Input") + "Input"
         fields = [
             (name, self._argument_type(name, field, times, ""), name in schema.get("required", ()))
             for name, field in schema["properties"].items()

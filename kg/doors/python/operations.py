@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Never, cast
 
-from kg.doors.python import types
+from kg.doors.python import types as _types
 from kg.doors.python.frames import SparqlReply
 
 
@@ -25,12 +25,12 @@ class Operations(ABC):
         limit: int | None = None,
         cursor: str | None = None,
         scopes: str | Sequence[str] | None = None,
-        at: types.Time | None = None,
-        as_of: types.Time | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> types.EntityRecord | types.FactRecord | types.NoteRecord | types.SourceRecord | types.CommitRecord:
+    ) -> _types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord:
         """Read one record with its provenance. An entity comes with its current facts in both directions.
 
         ref: A ref, an id, an IRI, a name, or self.
@@ -43,7 +43,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("types.EntityRecord | types.FactRecord | types.NoteRecord | types.SourceRecord | types.CommitRecord", self._run("get", locals()))
+        return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord", self._run("get", locals()))
 
     def list_facts(
         self,
@@ -54,14 +54,14 @@ class Operations(ABC):
         object: str | None = None,
         value: Any | None = None,
         scopes: str | Sequence[str] | None = None,
-        at: types.Time | None = None,
-        as_of: types.Time | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
         include_inactive: bool | None = None,
         explain: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
         **unknown: Never,
-    ) -> types.FactList:
+    ) -> _types.FactList:
         """List the facts that hold, or with include_inactive every period of them, a page at a time.
 
         subject: A name or a ref.
@@ -76,7 +76,7 @@ class Operations(ABC):
         limit: Items in one page.
         cursor: The last page's next_cursor.
         """
-        return cast("types.FactList", self._run("list_facts", locals()))
+        return cast("_types.FactList", self._run("list_facts", locals()))
 
     def sparql(
         self,
@@ -84,8 +84,8 @@ class Operations(ABC):
         *,
         limit: int | None = None,
         scopes: str | Sequence[str] | None = None,
-        at: types.Time | None = None,
-        as_of: types.Time | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
@@ -107,24 +107,24 @@ class Operations(ABC):
         self,
         text: str | None = None,
         *,
-        entities: Sequence[types.EntityInput] | None = None,
-        facts: Sequence[types.FactInput] | None = None,
+        entities: Sequence[_types.EntityInput] | None = None,
+        facts: Sequence[_types.FactInput] | None = None,
         source: str | None = None,
         author: str | None = None,
         conversation: str | None = None,
-        observed_at: types.Time | None = None,
+        observed_at: _types.Time | None = None,
         metadata: Mapping[str, Any] | None = None,
         title: str | None = None,
         summary: str | None = None,
-        expires_at: types.Time | None = None,
+        expires_at: _types.Time | None = None,
         ttl_seconds: float | None = None,
-        links: Sequence[types.LinkInput] | None = None,
+        links: Sequence[_types.LinkInput] | None = None,
         refresh: bool | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
         **unknown: Never,
-    ) -> types.Remembered:
+    ) -> _types.Remembered:
         """Store a note, entities and facts in one commit. A single-valued fact ends the former value.
 
         text: What was said or learned, kept as a note.
@@ -141,17 +141,17 @@ class Operations(ABC):
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
-        return cast("types.Remembered", self._run("remember", locals()))
+        return cast("_types.Remembered", self._run("remember", locals()))
 
     def remember_batch(
         self,
-        items: Sequence[types.ItemInput],
+        items: Sequence[_types.ItemInput],
         *,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
         **unknown: Never,
-    ) -> types.BatchRemembered:
+    ) -> _types.BatchRemembered:
         """Store up to 1,000 remember payloads in one commit, all or nothing.
 
         items: Payloads as remember takes them. A later one can name an earlier one's entities.
@@ -159,7 +159,7 @@ class Operations(ABC):
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
-        return cast("types.BatchRemembered", self._run("remember_batch", locals()))
+        return cast("_types.BatchRemembered", self._run("remember_batch", locals()))
 
     def define_kind(
         self,
@@ -176,7 +176,7 @@ class Operations(ABC):
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
         **unknown: Never,
-    ) -> types.KindDefined:
+    ) -> _types.KindDefined:
         """Add a kind of entity. An existing kind of the same name or meaning is reused instead.
 
         name: Such as BugReport.
@@ -191,7 +191,7 @@ class Operations(ABC):
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
-        return cast("types.KindDefined", self._run("define_kind", locals()))
+        return cast("_types.KindDefined", self._run("define_kind", locals()))
 
     def define_predicate(
         self,
@@ -210,7 +210,7 @@ class Operations(ABC):
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
         **unknown: Never,
-    ) -> types.Defined:
+    ) -> _types.Defined:
         """Add a predicate, or change one. What is left out stays as it is.
 
         name: Such as reviewed_by.
@@ -227,7 +227,7 @@ class Operations(ABC):
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
-        return cast("types.Defined", self._run("define_predicate", locals()))
+        return cast("_types.Defined", self._run("define_predicate", locals()))
 
     def describe_ontology(
         self,
@@ -235,12 +235,12 @@ class Operations(ABC):
         *,
         budget: int | None = None,
         scopes: str | Sequence[str] | None = None,
-        at: types.Time | None = None,
-        as_of: types.Time | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> types.Ontology:
+    ) -> _types.Ontology:
         """List kinds and predicates with IRIs and counts. Read it before you define any or write SPARQL.
 
         query: Only terms that match these words.
@@ -251,7 +251,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("types.Ontology", self._run("describe_ontology", locals()))
+        return cast("_types.Ontology", self._run("describe_ontology", locals()))
 
     def import_rdf(
         self,
@@ -265,7 +265,7 @@ class Operations(ABC):
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
         **unknown: Never,
-    ) -> types.Imported:
+    ) -> _types.Imported:
         """Load Turtle or N-Triples into a user graph, for SPARQL. Data is added; the same ontology again
         replaces its graph.
 
@@ -278,7 +278,7 @@ class Operations(ABC):
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
-        return cast("types.Imported", self._run("import_rdf", locals()))
+        return cast("_types.Imported", self._run("import_rdf", locals()))
 
     def recall(
         self,
@@ -287,12 +287,12 @@ class Operations(ABC):
         limit: int | None = None,
         types: Sequence[Literal['note', 'fact', 'entity']] | None = None,
         scopes: str | Sequence[str] | None = None,
-        at: types.Time | None = None,
-        as_of: types.Time | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> types.Recalled:
+    ) -> _types.Recalled:
         """Search notes, facts and entities by keyword and meaning. Gives what holds now, best first.
 
         query: A question, or some keywords.
@@ -304,20 +304,20 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("types.Recalled", self._run("recall", locals()))
+        return cast("_types.Recalled", self._run("recall", locals()))
 
     def call_operation(
         self,
         name: str,
         arguments: Mapping[str, Any] | None = None,
         **unknown: Never,
-    ) -> types.InnerReply:
+    ) -> _types.InnerReply:
         """Run any operation from list_operations, except those that erase.
 
         name: A name from list_operations.
         arguments: That operation's arguments.
         """
-        return cast("types.InnerReply", self._run("call_operation", locals()))
+        return cast("_types.InnerReply", self._run("call_operation", locals()))
 
     def list_operations(
         self,
@@ -325,34 +325,34 @@ class Operations(ABC):
         *,
         name: str | None = None,
         **unknown: Never,
-    ) -> types.OperationList:
+    ) -> _types.OperationList:
         """List every operation, also those that are not tools. With a name, give all its arguments.
 
         group: Only this group.
         name: One operation, with all its arguments.
         """
-        return cast("types.OperationList", self._run("list_operations", locals()))
+        return cast("_types.OperationList", self._run("list_operations", locals()))
 
     def status(
         self,
         *,
         days: int | None = None,
         **unknown: Never,
-    ) -> types.Status:
+    ) -> _types.Status:
         """Show who you are, your scopes, counts, models, queues, usage and anything degraded.
 
         days: Days of usage to count.
         """
-        return cast("types.Status", self._run("status", locals()))
+        return cast("_types.Status", self._run("status", locals()))
 
     def wait_for_idle(
         self,
         timeout: float | None = None,
         **unknown: Never,
-    ) -> types.Idleness:
+    ) -> _types.Idleness:
         """Wait until the model has loaded and every job is done. All that was written is then found by
         meaning. If the embedder has failed, the answer comes at once, with the reason.
 
         timeout: Most seconds to wait.
         """
-        return cast("types.Idleness", self._run("wait_for_idle", locals()))
+        return cast("_types.Idleness", self._run("wait_for_idle", locals()))

@@ -167,3 +167,10 @@ def test_a_command_in_a_git_work_tree_writes_to_that_project(shell, tmp_path):
     assert shell.json("get", ref)["scope"] == f"project:{tmp_path}"
     assert shell.error("get", ref, "--project", "another")["code"] == "E_NOT_FOUND"
     assert shell.json("remember", "For all projects.", "--project", "", cwd=tmp_path)["scope"] == "personal"
+
+
+@pytest.mark.slow
+def test_a_file_larger_than_a_request_is_imported(shell, tmp_path):
+    file = tmp_path / "large.nt"
+    file.write_bytes((b"#" * 1023 + b"\n") * 70_000 + b'<urn:test:a> <urn:test:b> "at the end" .\n')
+    assert shell.json("import", file)["triples"] == 1

@@ -15,7 +15,7 @@ def test_the_demo_serves_what_it_says_to_try_and_leaves_the_users_store_alone(tm
         url = json.loads(setting)["mcpServers"]["kg"]["url"].removesuffix("/mcp")
         with build_opener(ProxyHandler({})).open(f"{url}/health") as health:
             assert health.status == 200
-        assert "one transaction" in Shell(user.directory, shlex.split(recall)).text()
+        assert "A worker timed out" in Shell(user.directory, shlex.split(recall)).text()
         owners = Shell(user.directory, shlex.split(query)).text()
     assert "Carmen Ruiz" in owners
     assert "Idris Bello" not in owners
