@@ -40,7 +40,7 @@ def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
         # With only one of the two graph arguments, Oxigraph lets the query read other graphs.
         return consume(
             snapshot.store.query(
-                query.text, prefixes=query.prefixes, default_graph=default, named_graphs=named
+                query.text, prefixes=query.prefixes, default_graph=[*default], named_graphs=[*named]
             )
         )
     except SyntaxError as error:

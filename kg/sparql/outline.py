@@ -8,9 +8,9 @@ from itertools import product, takewhile
 
 from pyoxigraph import NamedNode, QuerySolutions, Store
 
-from kg.model.errors import invalid
+from kg.model.errors import KgError, invalid
 from kg.sparql.lexer import tokens
-from kg.sparql.syntax import explain
+from kg.sparql.syntax import explain, undeclared_name
 
 _SERVICE = re.compile("service", re.IGNORECASE | re.ASCII)
 _FORM = re.compile("SELECT|ASK|CONSTRUCT|DESCRIBE")
@@ -81,6 +81,9 @@ def _chosen_graphs(text: str, prefixes: Mapping[str, str]) -> GraphChoice | None
         elif clause is not None:
             clause.append(token.text)
             clause = None
+    # Oxigraph reads `FROMex:g` as a clause, where the standard sees one name.
+    if (name := undeclared_name(outer, prefixes)) and "FROM" in name.prefix.upper():
+        raise _unreadable_clauses()
     if not default and not named:
         return None
     prologue = " ".join(token.text for token in takewhile(lambda one: not _FORM.match(one.keyword), outer))
@@ -89,7 +92,11 @@ def _chosen_graphs(text: str, prefixes: Mapping[str, str]) -> GraphChoice | None
     except SyntaxError:
         # The whole query's error has the right line and column. It holds no SERVICE, or it would not be here.
         Store().query(text, prefixes=dict(prefixes))
-        raise invalid("The FROM clauses could not be read. Put spaces around their keywords.") from None
+        raise _unreadable_clauses() from None
+
+
+def _unreadable_clauses() -> KgError:
+    return invalid("The FROM clauses could not be read. Put spaces around their keywords.")
 
 
 def _resolved(names: list[str], prologue: str, prefixes: Mapping[str, str]) -> tuple[NamedNode, ...]:

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple, TypeVar, cast
 from uuid import uuid4
 
 from kg.model.errors import unavailable
@@ -68,7 +68,7 @@ def _run(
     query = worker.run(deadline, read_query, request.query, call.services.store.layers.iris.prefixes, graphs)
     _give_snapshot(call, request, worker, deadline, keep_graphs=query.tells_graphs_apart)
     call.queries_run.append(query.text)
-    return worker.run(deadline, evaluate, query, consume)
+    return cast(T, worker.run(deadline, evaluate, query, consume))
 
 
 def _give_snapshot(

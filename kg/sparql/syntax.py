@@ -31,7 +31,7 @@ def explain(query: str, error: SyntaxError, prefixes: Collection[str]) -> KgErro
         return _at(
             query, service, "SERVICE is refused: kg calls no other endpoint. Import that data instead."
         )
-    if (name := _undeclared(found, prefixes)) and "Prefix not found" in str(error):
+    if name := undeclared_name(found, prefixes):
         advice = f"Add a PREFIX line for it; {', '.join(prefixes)} need none."
         return _at(query, name, f"The prefix {quoted(name.prefix + ':')} is not declared. {advice}")
     match = _ERROR.match(str(error))
@@ -50,7 +50,7 @@ def _at(query: str, token: Token, message: str) -> KgError:
     return invalid(f"SPARQL at line {line}, column {column}: {message}", line=line, column=column)
 
 
-def _undeclared(found: Sequence[Token], prefixes: Collection[str]) -> Token | None:
+def undeclared_name(found: Sequence[Token], prefixes: Collection[str]) -> Token | None:
     declared = {name.prefix for word, name in pairwise(found) if word.keyword == "PREFIX"} | {"_", *prefixes}
     return next((token for token in found if token.kind == "name" and token.prefix not in declared), None)
 

@@ -133,5 +133,6 @@ class Snapshot:
             merged[index] = NamedNode(f"{graphs.PREFIX}merged/{next(self._copies)}")
             self._update("copy_graph", source=chosen[index], target=merged[index])
         for quad in repeats:
-            self._editable().remove(Quad(*quad.triple, merged[order[quad.graph_name]]))
+            graph = merged[order[quad.graph_name]]
+            self._editable().remove(Quad(quad.subject, quad.predicate, quad.object, graph))
         return merged

@@ -36,7 +36,7 @@ class Deadline:
 
     def check(self) -> None:
         if self.abandoned.is_set():
-            raise unavailable(f"The {self.task} was stopped because its client left.")
+            raise unavailable(f"The {self.task} was stopped: its client left, or the server is stopping.")
         if time.monotonic() - self.started > self.seconds:
             raise timed_out(
                 f"The {self.task} took more than {self.seconds:g} seconds and was stopped. "

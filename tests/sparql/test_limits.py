@@ -87,7 +87,8 @@ def test_the_refusal_names_service_and_its_place(memory, listener):
 
 def test_the_word_service_is_fine_anywhere_else(memory):
     query = """PREFIX service: <urn:service:>  # no SERVICE here
-        SELECT ?service ?Service { BIND ("a SERVICE <x> {}" AS ?service) BIND (service:Service AS ?Service) }"""
+        SELECT ?service ?Service {
+          BIND ("a SERVICE <x> {}" AS ?service) BIND (service:Service AS ?Service) }"""
     assert memory.sparql(query=query)["rows"] == [["a SERVICE <x> {}", "urn:service:Service"]]
 
 

@@ -33,6 +33,7 @@ def build_app(engine: Engine) -> Starlette:
         lifespan=lambda _: mcp.manager.run(),
     )
     app.state.engine = engine
+    app.state.running = set()
     return app
 
 

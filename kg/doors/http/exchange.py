@@ -1,11 +1,13 @@
 """What every route does with a request: read its caller and parameters, run off the event loop, answer."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import parse_qs
 
+from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
@@ -60,7 +62,18 @@ async def in_thread(request: Request, work: Callable[[Call], T]) -> T:
     call = Call(engine_of(request).services, caller_of(request))
     hang_up: asyncio.Future[None] = request.state.hang_up
     hang_up.add_done_callback(lambda _: call.abandoned.set())
-    return await asyncio.to_thread(work, call)
+    running: set[threading.Event] = request.app.state.running
+    running.add(call.abandoned)
+    try:
+        return await asyncio.to_thread(work, call)
+    finally:
+        running.discard(call.abandoned)
+
+
+def abandon_calls(app: Starlette) -> None:
+    """Queries and waits end with an error. A write that has begun is finished and answered."""
+    for abandoned in app.state.running:
+        abandoned.set()
 
 
 def error_response(

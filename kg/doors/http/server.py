@@ -6,10 +6,13 @@ import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from types import FrameType
+from typing import cast
 
 import uvicorn
+from starlette.applications import Starlette
 
 from kg.doors.http.app import build_app
+from kg.doors.http.exchange import abandon_calls
 from kg.doors.http.guard import is_loopback
 from kg.engine import Engine
 from kg.model import limits
@@ -60,6 +63,10 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         if self.started:
             self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        abandon_calls(cast(Starlette, self.config.app))
+        await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """Uvicorn's own would raise the signal again at the end, before the store has been closed."""

@@ -46,7 +46,7 @@ def build_server(run: Runner, groups_for: Callable[[Context], Collection[str]]) 
         # Some hosts show the model only the text, others only the structured content.
         return CallToolResult(content=[_as_text(reply)], structured_content=reply, is_error=False)
 
-    return Server(
+    server = Server(
         "kg",
         version=__version__,
         instructions=INSTRUCTIONS,
@@ -55,6 +55,8 @@ def build_server(run: Runner, groups_for: Callable[[Context], Collection[str]]) 
         on_list_tools=on_list_tools,
         on_call_tool=on_call_tool,
     )
+    server.middleware.clear()  # It only makes OpenTelemetry spans, which kg exports nowhere.
+    return server
 
 
 def _as_text(body: dict[str, Any]) -> TextContent:

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import anyio.to_thread
 from mcp.server.stdio import stdio_server
 
 from kg.doors.client import Client
+from kg.doors.mcp.pipes import standard_pipes
 from kg.doors.mcp.server import Context, build_server
 from kg.doors.mcp.tools import read_groups
 
@@ -22,5 +23,7 @@ async def _serve(client: Client, groups: frozenset[str]) -> None:
         return await anyio.to_thread.run_sync(client.call, name, arguments, abandon_on_cancel=True)
 
     server = build_server(run, lambda _: groups)
-    async with stdio_server() as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
+    async with standard_pipes() as pipes:
+        file = cast("anyio.AsyncFile[str] | None", pipes)
+        async with stdio_server(file, file) as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())

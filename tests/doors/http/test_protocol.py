@@ -145,6 +145,7 @@ def test_a_bad_request_is_refused_with_its_cause(server, path, body, headers, st
     assert response.refusal == (status, "E_VALIDATION") and said in response.message
 
 
+@pytest.mark.filterwarnings("ignore:ConjunctiveGraph is deprecated")  # SPARQLWrapper uses it.
 def test_sparqlwrapper_queries_the_music_graph_beside_an_agents_facts(server, test_data):
     music = test_data / "instances" / "music.ttl.gz"
     command = [*KG, "import", str(music), "--data", str(server.directory)]

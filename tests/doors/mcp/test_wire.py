@@ -15,7 +15,7 @@ def message(id, method, params):
     return json.dumps({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
 
 
-def tool_call(id, name, **arguments):
+def tool_call(id, name, /, **arguments):
     return message(id, "tools/call", {"name": name, "arguments": arguments})
 
 
@@ -70,3 +70,10 @@ def test_an_unknown_group_is_refused_at_the_start(server):
     command = [*KG, "mcp", "--data", str(server.directory), "--tools", "graf"]
     ended = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, timeout=60)
     assert ended.returncode != 0 and ended.stdout == "" and "graph" in ended.stderr
+
+
+def test_stdio_also_works_on_files(server, tmp_path):
+    (tmp_path / "in").write_text(message(0, "initialize", HELLO) + "\n")
+    with (tmp_path / "in").open() as source, (tmp_path / "out").open("w") as sink:
+        subprocess.run([*KG, "mcp", "--data", str(server.directory)], stdin=source, stdout=sink, check=True)
+    assert json.loads((tmp_path / "out").read_text())["result"]["serverInfo"]["name"] == "kg"
