@@ -56,6 +56,9 @@ def undeclared_name(found: Sequence[Token], prefixes: Collection[str]) -> Token 
 
 
 def _cause(found: Sequence[Token], expected: str) -> str:
+    for token in found:
+        if token.kind == "string" and not token.text[1:].endswith(token.text[0]):
+            return f"The string {quoted(token.text)} has no closing quote. Add it."
     marks = [token.text for token in found if token.kind == "mark"]
     for opening, closing in _CLOSING.items():
         if (opened := marks.count(opening)) != (closed := marks.count(closing)):

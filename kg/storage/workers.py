@@ -88,8 +88,8 @@ class Worker:
             if deadline.abandoned.is_set():
                 raise closing() from None
             raise invalid(
-                f"The {deadline.task} crashed the process that read it. That happens when braces, brackets or "
-                "UNIONs nest thousands deep: flatten it."
+                f"The {deadline.task} crashed the process that read it. That happens when braces, brackets "
+                "or UNIONs nest thousands deep: flatten it."
             ) from None
         except BaseException:
             self.kill()
@@ -117,7 +117,7 @@ class Worker:
 
 
 class WorkerPool:
-    """Workers start when first needed. The one used last is used next, as it may hold a snapshot that still serves."""
+    """Workers start when first needed. The one used last is used next, as its snapshot may still serve."""
 
     def __init__(self, folder: Path, size: int, memory_mb: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)

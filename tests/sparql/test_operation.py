@@ -109,6 +109,7 @@ def test_explain_gives_the_query_that_ran(memory):
         ("SELECT (<a:nothing>(1) AS ?x) {}", "<a:nothing> is not supported"),
         ("SELECT * FROM { ?s ?p ?o }", "line 1"),
         ("PREFIX : <a:> SELECT * FROM:g { ?s ?p ?o }", "Put spaces"),
+        ('SELECT * { ?s ?p "Porto }', "no closing quote"),
         ("who lives in Porto?", "malformed"),
         (" ", "blank"),
     ],

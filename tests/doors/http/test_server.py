@@ -56,6 +56,7 @@ def test_a_query_stops_when_its_client_hangs_up_and_when_the_server_does(directo
     assert "Traceback" not in capfd.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_worker_does_not_outlive_a_killed_server(directory):
     with Server(directory, query_timeout=600) as server, server.connect() as connection:
         worker = start_endless_query(server, connection)
