@@ -30,7 +30,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord:
+    ) -> _types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord:
         """Read one record with its provenance. An entity comes with its current facts in both directions.
 
         ref: A ref, an id, an IRI, a name, or self.
@@ -43,7 +43,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord", self._run("get", locals()))
+        return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord", self._run("get", locals()))
 
     def list_facts(
         self,
@@ -103,6 +103,226 @@ class Operations(ABC):
         """
         return cast("SparqlReply", self._run("sparql", locals()))
 
+    def add_identifier(
+        self,
+        ref: str,
+        value: str,
+        *,
+        type: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.EntityUpdated:
+        """Make an entity findable by one more name, email or id.
+
+        ref: A name or a ref.
+        type: Such as email, wikidata or iri.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.EntityUpdated", self._run("add_identifier", locals()))
+
+    def create_entity(
+        self,
+        name: str,
+        kind: str,
+        *,
+        description: str | None = None,
+        aliases: Sequence[str] | None = None,
+        properties: Mapping[str, Any] | None = None,
+        identifiers: Sequence[_types.IdentifierInput] | None = None,
+        confidence: float | None = None,
+        force: bool | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.EntityCreated:
+        """Create an entity, unless it has a known identifier or looks like one that exists.
+
+        properties: Values that replace former ones.
+        confidence: From 0 to 1.
+        kind: Such as Person.
+        force: Create it although similar entities exist.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.EntityCreated", self._run("create_entity", locals()))
+
+    def feedback(
+        self,
+        ref: str,
+        useful: bool,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.FeedbackCounted:
+        """Say whether a recalled record helped. Recall ranks by the confidence that is learned from this.
+
+        ref: A hit's ref.
+        useful: Whether it helped.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.FeedbackCounted", self._run("feedback", locals()))
+
+    def forget(
+        self,
+        ref: str,
+        *,
+        cascade: bool | None = None,
+        reason: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Forgotten:
+        """Erase a record, and what rests on it alone, from every past too. To keep history, use retract.
+
+        ref: A name or a ref.
+        cascade: Also erase an entity's live facts.
+        reason: Kept in the tombstone.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Forgotten", self._run("forget", locals()))
+
+    def forget_scope(
+        self,
+        scope: str | Sequence[str],
+        confirm: Any,
+        *,
+        reason: str | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.ScopeForgotten:
+        """Erase every record and user graph of one scope, from every past too.
+
+        confirm: The scope's name again, or true.
+        reason: Kept in the tombstone.
+        scope: The scope to erase, with every intersection that includes it.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.ScopeForgotten", self._run("forget_scope", locals()))
+
+    def mark_contradiction(
+        self,
+        first: str,
+        second: str,
+        reason: str,
+        *,
+        confidence: float | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.ContradictionMarked:
+        """Say that two facts cannot both be true. Both stay, as contested, until the mark is retracted.
+
+        first: The ref of a fact or a note.
+        second: The ref of another.
+        reason: Why both cannot be true.
+        confidence: From 0 to 1.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.ContradictionMarked", self._run("mark_contradiction", locals()))
+
+    def merge(
+        self,
+        keep: str,
+        drop: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Merged:
+        """Make two entities one. The dropped name and ref then lead to the kept one. unmerge undoes it.
+
+        keep: The name or ref that stays.
+        drop: The duplicate.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Merged", self._run("merge", locals()))
+
+    def promote(
+        self,
+        ref: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Promoted:
+        """Make a proposed record asserted. A fact then takes its place among the single values.
+
+        ref: A proposed fact or note.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Promoted", self._run("promote", locals()))
+
+    def record_source(
+        self,
+        ref: str,
+        connector: str,
+        *,
+        stream: str | None = None,
+        external_id: str | None = None,
+        url: str | None = None,
+        content_hash: str | None = None,
+        fetched_at: _types.Time | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.SourceRecorded:
+        """Record where something came from. That is the caller's word, so it is marked unverified.
+
+        ref: The fact, note or entity that came from there.
+        connector: The system, such as slack or github.
+        stream: The channel, repository or the like.
+        external_id: Its id there.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.SourceRecorded", self._run("record_source", locals()))
+
+    def reference(
+        self,
+        uri: str,
+        *,
+        label: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Referenced:
+        """Make an ExternalRef entity for a URI, by default in personal. Link to it with has_primary_source.
+
+        uri: With its scheme.
+        label: What to call it. Default: the URI.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Referenced", self._run("reference", locals()))
+
     def remember(
         self,
         text: str | None = None,
@@ -120,6 +340,8 @@ class Operations(ABC):
         ttl_seconds: float | None = None,
         links: Sequence[_types.LinkInput] | None = None,
         refresh: bool | None = None,
+        anchors: Sequence[str] | None = None,
+        anchor_root: str | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
@@ -137,6 +359,8 @@ class Operations(ABC):
         ttl_seconds: The same, counted from now.
         links: Facts whose subject is this note.
         refresh: Supersede the earlier notes of this source.
+        anchors: Files that the note is about, under anchor_root. recall says if they have changed.
+        anchor_root: A folder on the server, within the setting ingest_roots.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
@@ -160,6 +384,79 @@ class Operations(ABC):
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
         return cast("_types.BatchRemembered", self._run("remember_batch", locals()))
+
+    def retract(
+        self,
+        ref: str | None = None,
+        *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        object: str | None = None,
+        value: Any | None = None,
+        valid_until: _types.Time | None = None,
+        replaced_by: Any | None = None,
+        wrong: bool | None = None,
+        reason: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Retracted:
+        """End a fact or a note that no longer holds, or withdraw a wrong one. Its history stays.
+
+        ref: A fact or a note. Or give subject and predicate.
+        valid_until: When it stopped holding. Default: now.
+        replaced_by: The new object or value, or the ref of a newer record.
+        wrong: It never held; what it displaced returns.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Retracted", self._run("retract", locals()))
+
+    def unmerge(
+        self,
+        ref: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Merged:
+        """Undo a merge. Each fact goes back to the entity that it was stated of.
+
+        ref: The name or ref of the entity that was dropped.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Merged", self._run("unmerge", locals()))
+
+    def update_entity(
+        self,
+        ref: str,
+        *,
+        name: str | None = None,
+        kind: str | None = None,
+        description: str | None = None,
+        properties: Mapping[str, Any] | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.EntityUpdated:
+        """Rename an entity, or change its kind, description or properties.
+
+        ref: A name or a ref.
+        name: The new name. The former one stays as an alias.
+        kind: The new kind.
+        description: The new description; empty for none.
+        properties: Values that replace former ones; null ends one.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.EntityUpdated", self._run("update_entity", locals()))
 
     def define_kind(
         self,

@@ -58,6 +58,8 @@ class ItemInput(TypedDict):
     ttl_seconds: NotRequired[float]
     links: NotRequired[Sequence[LinkInput]]
     refresh: NotRequired[bool]
+    anchors: NotRequired[Sequence[str]]
+    anchor_root: NotRequired[str]
     scope: NotRequired[str | Sequence[str]]
 
 
@@ -98,6 +100,14 @@ class CommitRecord(TypedDict):
     time: str
 
 
+class ContradictionMarked(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    outcome: Literal['created', 'unchanged', 'updated']
+
+
 class Counts(TypedDict):
     entities: int
     facts: int
@@ -118,6 +128,18 @@ class Defined(TypedDict):
 class End(TypedDict):
     ref: str
     name: str
+
+
+class EntityCreated(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    outcome: Literal['created', 'reused', 'duplicate_candidates']
+    ref: str | None
+    iri: str | None
+    name: str
+    kind: str | None
+    candidates: list[Candidate]
 
 
 class EntityRecord(TypedDict):
@@ -141,12 +163,25 @@ class EntityRecord(TypedDict):
     merged: NotRequired[list[End]]
     superseded_by: NotRequired[list[str]]
     shadowed: NotRequired[list[EntityRow]]
+    feedback: NotRequired[Votes]
 
 
 class EntityRow(TypedDict):
     ref: str
     name: str
     kind: str | None
+
+
+class EntityUpdated(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    outcome: Literal['updated', 'unchanged']
+    ref: str
+    iri: str
+    name: str
+    kind: str | None
+    aliases: list[str]
 
 
 class EntityWritten(TypedDict):
@@ -194,6 +229,8 @@ class FactRecord(TypedDict):
     source: str | None
     periods: list[Span]
     reason: NotRequired[str]
+    replaced_by: NotRequired[str]
+    feedback: NotRequired[Votes]
 
 
 class FactRow(TypedDict):
@@ -218,6 +255,26 @@ class FactWritten(TypedDict):
     ref: str
     outcome: Literal['created', 'unchanged', 'updated']
     superseded: list[str]
+
+
+class FeedbackCounted(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    useful: int
+    not_useful: int
+    confidence: float
+    ref: str
+
+
+class Forgotten(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    found: bool
+    erased: list[str]
+    more_erased: NotRequired[int]
+    remaining: list[str]
 
 
 class Hit(TypedDict):
@@ -317,6 +374,15 @@ class Latency(TypedDict):
     p99: float
 
 
+class Merged(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    outcome: Literal['merged', 'unmerged', 'unchanged']
+    keep: EntityRow
+    drop: EntityRow
+
+
 class Models(TypedDict):
     embedder: str | None
 
@@ -343,9 +409,12 @@ class NoteRecord(TypedDict):
     mentions: list[End]
     facts: list[FactRow]
     next_cursor: str | None
+    anchors: NotRequired[dict[str, str]]
     derived: list[str]
     superseded_by: NotRequired[list[str]]
     reason: NotRequired[str]
+    replaced_by: NotRequired[str]
+    feedback: NotRequired[Votes]
 
 
 class NoteWritten(TypedDict):
@@ -380,6 +449,7 @@ class Origin(TypedDict):
     type: str
     label: str
     source: NotRequired[str]
+    verification: NotRequired[Literal['unverified']]
 
 
 class PredicateSummary(TypedDict):
@@ -393,6 +463,16 @@ class PredicateSummary(TypedDict):
     single_valued: bool
     subject_kinds: NotRequired[list[str]]
     object_kinds: NotRequired[list[str]]
+
+
+class Promoted(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    outcome: Literal['promoted', 'unchanged']
+    trust: str
+    superseded: list[str]
 
 
 class Provenance(TypedDict):
@@ -415,6 +495,16 @@ class Recalled(TypedDict):
     degraded: list[str]
 
 
+class Referenced(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    uid: str
+    uri: str
+    created: bool
+
+
 class Remembered(TypedDict):
     commit: str | None
     scope: str | list[str]
@@ -422,6 +512,16 @@ class Remembered(TypedDict):
     note: NoteWritten | None
     entities: list[EntityWritten]
     facts: list[FactWritten]
+
+
+class Retracted(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    found: bool
+    retracted: list[str]
+    valid_until: NotRequired[str]
+    replaced_by: NotRequired[str]
 
 
 class Rows(TypedDict):
@@ -432,6 +532,13 @@ class Rows(TypedDict):
     boolean: NotRequired[bool]
     datatypes: NotRequired[dict[str, str]]
     more: NotRequired[str]
+
+
+class ScopeForgotten(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    found: bool
 
 
 class ScopeStatus(TypedDict):
@@ -448,6 +555,23 @@ class SourceRecord(TypedDict):
     scope: str | list[str]
     provenance: Provenance | None
     label: str
+    verification: Literal['unverified']
+    connector: str | None
+    stream: str | None
+    external_id: str | None
+    url: str | None
+    content_hash: str | None
+    fetched_at: str | None
+
+
+class SourceRecorded(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    record: str
+    outcome: Literal['created', 'unchanged']
+    verification: Literal['unverified']
 
 
 class Span(TypedDict):
@@ -469,6 +593,23 @@ class Status(TypedDict):
     disk_bytes: dict[str, int]
 
 
+class TombstoneRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['tombstone']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    forgot: str
+    reason: str | None
+
+
 class UsageStatus(TypedDict):
     days: int
     calls: dict[str, int]
+
+
+class Votes(TypedDict):
+    useful: int
+    not_useful: int
+    confidence: float
