@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from kg.corrections.erasing import erase_dangling_facts
 from kg.memory.indexing import index_entries
 from kg.memory.slots import follow_vocabulary
 from kg.model.errors import KgError
@@ -46,7 +47,7 @@ class Engine:
         directory.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:
             rules = Rules(
-                consequences=[follow_vocabulary],
+                consequences=[follow_vocabulary, erase_dangling_facts],
                 validate=partial(validate, strict=settings.strict),
                 index_entries=index_entries,
                 committed=lambda: embeddings.catch_up(),

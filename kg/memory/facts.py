@@ -91,15 +91,17 @@ class Fact:
 
     def _lapse(self, view: View) -> datetime:
         own = self.triples.time(KGS.expiresAt) or FOREVER
-        ends = [own] if stands_alone(self.triples) else []
-        for origin in self.triples.terms(PROV.wasDerivedFrom):
-            if FOREVER in ends[-1:]:
+        ends, has_notes = [own] if stands_alone(self.triples) else [], False
+        for origin in self.triples.nodes(PROV.wasDerivedFrom):
+            if FOREVER in ends:
                 break
-            assert isinstance(origin, NamedNode)
-            note = as_note(view.describe(origin, self.scopes))
-            if note is None or not note.is_withdrawn:
-                ends.append(note.end if note else own)
-        return max(ends, default=self.stated.start)
+            description = view.describe(origin, self.scopes)
+            if note := as_note(description):
+                has_notes = True
+                ends += [] if note.is_withdrawn else [note.end]
+            elif not description.terms(KGS.connector):  # Recording a source states nothing again.
+                ends.append(own)
+        return max(ends, default=self.stated.start if has_notes else own)
 
     def believed(self, view: View) -> dict[Period, Description]:
         """Its periods that stand, each with its record."""
@@ -116,6 +118,12 @@ class Fact:
     def period_in_force(self, view: View) -> Period | None:
         at = view.clocks.at
         return next((period for period in self.periods(view) if at in period.interval), None)
+
+    def nearest_period(self, view: View) -> Period:
+        """The one in force, else the last. A withdrawn fact has none, and gets an empty one."""
+        never = Interval(self.stated.start, self.stated.start)
+        periods = self.periods(view) or [Period(self.subject, self.predicate, self.object, never, self.trust)]
+        return self.period_in_force(view) or periods[-1]
 
 
 def as_fact(description: Description) -> Fact | None:

@@ -5,9 +5,11 @@ from typing import Any, Literal
 
 from pyoxigraph import NamedNode
 
+from kg.memory.anchors import anchored_files
 from kg.memory.ending import facts_from
 from kg.memory.entities import read_entity
 from kg.memory.facts import Fact
+from kg.memory.feedback import Votes, votes
 from kg.memory.lineage import commit_number, source_label
 from kg.memory.merges import survivor
 from kg.memory.notes import Note
@@ -35,7 +37,7 @@ from kg.operations.arguments import (
     unless_empty,
 )
 from kg.operations.declaration import Effect, operation
-from kg.storage.periods import Period
+from kg.storage.description import Description
 from kg.storage.view import View
 
 _NOTES_SHOWN = 10
@@ -82,6 +84,7 @@ class EntityRecord(Record):
     merged: list[End] | None = unless_empty()
     superseded_by: list[str] | None = unless_empty()
     shadowed: list[EntityRow] | None = unless_empty()
+    feedback: Votes | None = unless_empty()
 
 
 @record_type("entities")
@@ -109,11 +112,21 @@ def entity_record(view: View, iri: NamedNode, paging: Paging) -> EntityRecord:
         notes=[end_row(view, note.iri, note.scopes) for note in islice(notes_about(view, iri), _NOTES_SHOWN)],
         merged=[end_row(view, *dropped) for dropped in merged.items()] or None,
         superseded_by=_refs(view, superseded_by(view, iri)),
+        feedback=next(filter(None, map(votes, entity.descriptions)), None),
     )
 
 
 def _refs(view: View, iris: list[NamedNode]) -> list[str] | None:
     return [view.iris.ref(iri) for iri in iris] or None
+
+
+def _corrections(view: View, record: Description) -> dict[str, Any]:
+    successor = record.node(KGS.replacedBy)
+    return {
+        "reason": record.text(KGS.reason),
+        "replaced_by": view.iris.ref(successor) if successor else None,
+        "feedback": votes(record),
+    }
 
 
 class Span(Reply):
@@ -128,23 +141,22 @@ class FactRecord(FactRow, Record):
     source: str | None
     periods: list[Span]
     reason: str | None = unless_empty()
+    replaced_by: str | None = unless_empty()
+    feedback: Votes | None = unless_empty()
 
 
 @record_type("facts")
 def fact_record(view: View, iri: NamedNode, paging: Paging) -> FactRecord:
     fact = Fact(view.descriptions(iri)[0])
     periods = fact.periods(view)
-    never = Period(
-        fact.subject, fact.predicate, fact.object, Interval(fact.stated.start, fact.stated.start), fact.trust
-    )
-    row = fact_row(view, fact, fact.period_in_force(view) or [never, *periods][-1])
+    row = fact_row(view, fact, fact.nearest_period(view))
     return FactRecord(
         **dict(row) | common_fields(view, fact.triples),
         description=fact.description,
         evidence=fact.evidence,
         source=source_label(view, fact.triples),
         periods=[Span(valid_from=one.interval.start, valid_until=one.interval.until) for one in periods],
-        reason=fact.triples.text(KGS.reason),
+        **_corrections(view, fact.triples),
     )
 
 
@@ -166,10 +178,13 @@ class NoteRecord(Record):
     facts: list[FactRow]
     """Those that it is an end of."""
     next_cursor: str | None
+    anchors: dict[str, str] | None = unless_empty()
     derived: list[str]
     """The facts that were stated with it."""
     superseded_by: list[str] | None = unless_empty()
     reason: str | None = unless_empty()
+    replaced_by: str | None = unless_empty()
+    feedback: Votes | None = unless_empty()
 
 
 @record_type("notes")
@@ -201,19 +216,36 @@ def note_record(view: View, iri: NamedNode, paging: Paging) -> NoteRecord:
         next_cursor=page.next_cursor,
         derived=sorted(view.iris.ref(fact.iri) for fact in facts_from(view, note)),
         superseded_by=_refs(view, successors),
-        reason=note.triples.text(KGS.reason),
+        anchors=anchored_files(note) or None,
+        **_corrections(view, note.triples),
     )
 
 
 class SourceRecord(Record):
     type: Literal["source"] = "source"
     label: str
+    verification: Literal["unverified"] = "unverified"
+    connector: str | None
+    stream: str | None
+    external_id: str | None
+    url: str | None
+    content_hash: str | None
+    fetched_at: Time | None
 
 
 @record_type("sources")
 def source_record(view: View, iri: NamedNode, paging: Paging) -> SourceRecord:
     source = view.descriptions(iri)[0]
-    return SourceRecord(**common_fields(view, source), label=source.text(RDFS.label) or "")
+    return SourceRecord(
+        **common_fields(view, source),
+        label=source.text(RDFS.label) or "",
+        connector=source.text(KGS.connector),
+        stream=source.text(KGS.stream),
+        external_id=source.text(KGS.externalId),
+        url=source.text(KGS.url),
+        content_hash=source.text(KGS.contentHash),
+        fetched_at=source.time(KGS.fetchedAt),
+    )
 
 
 class CommitRecord(Record):

@@ -90,9 +90,9 @@ def identified(change: Change, given: EntityDetails) -> Entity | None:
         or entities_identified(change.view, identifier)
     }
     if len(holders) > 1:
+        named = " and ".join(label(change.view, one) for one in holders.values())
         raise conflict(
-            f"These identifiers belong to {' and '.join(label(change.view, one) for one in holders.values())}. "
-            "Merge those if they are one, or leave an identifier out."
+            f"These identifiers belong to {named}. Merge those if they are one, or leave an identifier out."
         )
     return next(iter(holders.values()), None)
 

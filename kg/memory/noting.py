@@ -6,6 +6,7 @@ from typing import Literal as OneOf
 from pyoxigraph import NamedNode
 
 from kg.memory import keys
+from kg.memory.anchors import Digests
 from kg.memory.ending import end_facts, facts_from, holding_after
 from kg.memory.facts import Fact, facts_with_key
 from kg.memory.fields import field_properties
@@ -17,7 +18,8 @@ from kg.memory.standing import supersedes
 from kg.memory.stating import Statement, state
 from kg.model.terms import KGS, PROV, RDF
 from kg.model.timeline import Interval
-from kg.storage.change import Change
+from kg.model.values import to_literal
+from kg.storage.change import Change, Properties
 from kg.storage.periods import PROPOSED
 
 
@@ -27,13 +29,15 @@ class Noted:
     outcome: OneOf["created", "unchanged", "updated"]
 
 
-def write_note(change: Change, payload: Payload, source: NamedNode | None, trust: str) -> Noted:
+def write_note(
+    change: Change, payload: Payload, source: NamedNode | None, trust: str, anchors: Digests | None
+) -> Noted:
     view, scopes = change.view, change.scopes
     key = keys.key("note", payload.text, payload.author, payload.conversation, payload.observed_at)
     for note in map(Note, view.having(KGS.key, key, scopes)):
         if not note.is_withdrawn and not note.triples.terms(KGS.endedAt):
             if note.trust == trust:
-                return _repeat(change, note, payload, source)
+                return _repeat(change, note, _details(change, payload, anchors, note), source)
             if trust == PROPOSED:
                 return Noted(note.iri, "unchanged")
     properties = {
@@ -45,12 +49,14 @@ def write_note(change: Change, payload: Payload, source: NamedNode | None, trust
         KGS.trust: trust,
         KGS.key: key,
         PROV.wasDerivedFrom: source,
-        **_details(change, payload, None),
+        **_details(change, payload, anchors, None),
     }
     return Noted(change.create("notes", properties, scopes), "created")
 
 
-def _details(change: Change, payload: Payload, former: Note | None) -> dict[NamedNode, object]:
+def _details(
+    change: Change, payload: Payload, anchors: Digests | None, former: Note | None
+) -> dict[NamedNode, object]:
     """What is left out stays as it is, but a note said again without an expiry has none."""
     given = {KGS.title: payload.title, KGS.summary: payload.summary}
     details: dict[NamedNode, object] = {name: value for name, value in given.items() if value is not None}
@@ -58,13 +64,15 @@ def _details(change: Change, payload: Payload, former: Note | None) -> dict[Name
         details |= field_properties(
             change.view, KGS.metadata, payload.metadata, former.metadata if former else {}
         )
+    if anchors is not None:
+        details[KGS.anchors] = to_literal(anchors) if anchors else None
     return {**details, KGS.expiresAt: payload.expiry(change.commit.time)}
 
 
-def _repeat(change: Change, note: Note, payload: Payload, source: NamedNode | None) -> Noted:
-    updated = change.set(note.iri, _details(change, payload, note), note.scopes)
+def _repeat(change: Change, note: Note, details: Properties, source: NamedNode | None) -> Noted:
+    updated = change.set(note.iri, details, note.scopes)
     attach(change, note.triples, source)
-    if payload.expiry(change.commit.time) != note.expires_at:
+    if details[KGS.expiresAt] != note.expires_at:
         settle_all(change, facts_from(change.view, note))
     return Noted(note.iri, "updated" if updated else "unchanged")
 

@@ -36,6 +36,7 @@ class Pattern:
     object: NamedNode | Literal | None = None
     entity: NamedNode | None = None
     properties_only: bool = False
+    values_only: bool = False
 
 
 def page_of_facts(view: View, pattern: Pattern, limit: int, cursor: str | None = None) -> Page:
@@ -45,6 +46,15 @@ def page_of_facts(view: View, pattern: Pattern, limit: int, cursor: str | None =
     else:
         rows = list(_in_time_order(view, pattern, limit + 1, cursor))
     return Page([held for held, _ in rows[:limit]], rows[limit - 1][1] if len(rows) > limit else None)
+
+
+def facts_matching(view: View, pattern: Pattern, page_size: int = 100) -> Iterator[Held]:
+    """All of them, read only as far as they are taken."""
+    page = page_of_facts(view, pattern, page_size)
+    yield from page.facts
+    while page.next_cursor:
+        page = page_of_facts(view, pattern, page_size, page.next_cursor)
+        yield from page.facts
 
 
 def _in_time_order(
@@ -65,6 +75,7 @@ def _in_time_order(
         for parts, terms in others
     ]
     narrowing += [queries.load("period_is_property")] if pattern.properties_only else []
+    narrowing += [queries.load("period_is_value")] if pattern.values_only else []
     after_time, after_fact = _position(cursor, "time")
     rows = view.select(
         "periods_of",

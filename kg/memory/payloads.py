@@ -92,7 +92,7 @@ class LinkInput(Request):
 Entities = Annotated[list[EntityInput], Field(max_length=limits.LIST_ITEMS)]
 Facts = Annotated[list[FactInput], Field(max_length=limits.LIST_ITEMS)]
 Links = Annotated[list[LinkInput], Field(max_length=limits.LIST_ITEMS)]
-_OF_A_NOTE = ("title", "summary", "metadata", "links", "refresh")
+_OF_A_NOTE = ("title", "summary", "metadata", "links", "refresh", "anchors")
 
 
 class Payload(Request):
@@ -110,9 +110,15 @@ class Payload(Request):
     ttl_seconds: float | None = rare("The same, counted from now.", gt=0, le=_LONGEST_TTL)
     links: Links | None = rare("Facts whose subject is this note.")
     refresh: bool = rare("Supersede the earlier notes of this source.", False)
+    anchors: Annotated[list[Name], Field(max_length=limits.ANCHORS)] | None = rare(
+        "Files that the note is about, under anchor_root. recall says if they have changed."
+    )
+    anchor_root: Name | None = rare("A folder on the server, within the setting ingest_roots.")
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
+        if self.anchors and not self.anchor_root:
+            raise ValueError("anchors are paths under anchor_root. Give that too.")
         if self.text is None:
             if not self.entities and not self.facts:
                 raise ValueError("There is nothing to remember. Give text, entities or facts.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar, get_type_hints
+from typing import Literal, TypeVar, get_type_hints
 
 from pyoxigraph import NamedNode
 
@@ -30,6 +30,7 @@ class Origin(Reply):
     type: str
     label: str
     source: str | None = unless_empty()
+    verification: Literal["unverified"] | None = unless_empty()
 
 
 class Provenance(Reply):
@@ -98,4 +99,5 @@ def origin_row(view: View, origin: Description) -> Origin:
         type=(view.iris.collection(origin.iri) or "").removesuffix("s"),
         label=name_of(view, origin.iri, origin.scopes),
         source=source_label(view, origin),
+        verification="unverified" if origin.terms(KGS.connector) else None,
     )

@@ -4,12 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from kg.memory.anchors import Anchors, Digests
 from kg.memory.payloads import Payload
 from kg.memory.predicates import Predicates
 from kg.memory.writer import PayloadWritten, Writer, blaming
 from kg.model import limits
 from kg.model.errors import too_large
 from kg.operations.arguments import ScopeLabel, ScopeNames, Write, Written, rare, required
+from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 
@@ -40,22 +42,32 @@ class BatchRemembered(Written):
     items: list[ItemWritten]
 
 
-@operation(group="memory", effect=Effect.WRITE, listed=True, positional=["text"])
-def remember(change: Change, request: Remember) -> Remembered:
+def _hash_anchors(call: Call, payload: Payload) -> Digests | None:
+    if not payload.anchors:
+        return None if payload.anchors is None else {}
+    return Anchors(call.services.settings, payload.anchor_root).digests(payload.anchors)
+
+
+def _hash_all_anchors(call: Call, request: RememberBatch) -> list[Digests | None]:
+    return [_hash_anchors(call, item) for item in request.items]
+
+
+@operation(group="memory", effect=Effect.WRITE, listed=True, positional=["text"], prepare=_hash_anchors)
+def remember(change: Change, request: Remember, anchors: Digests | None) -> Remembered:
     """Store a note, entities and facts in one commit. A single-valued fact ends the former value."""
     _refuse_if_too_many(request.records)
-    return Remembered(**dict(Writer(change, request).write()))
+    return Remembered(**dict(Writer(change, request).write(anchors)))
 
 
-@operation(group="memory", effect=Effect.WRITE)
-def remember_batch(change: Change, request: RememberBatch) -> BatchRemembered:
+@operation(group="memory", effect=Effect.WRITE, prepare=_hash_all_anchors)
+def remember_batch(change: Change, request: RememberBatch, anchors: list[Digests | None]) -> BatchRemembered:
     """Store up to 1,000 remember payloads in one commit, all or nothing."""
     _refuse_if_too_many(sum(item.records for item in request.items))
     predicates, default, items = Predicates(change), change.scopes, []
     for index, item in enumerate(request.items):
         with blaming(f"items[{index}]"):
             change.write_to(change.caller.write_scopes(item.scope) if item.scope else default)
-            written = Writer(change, item, predicates).write()
+            written = Writer(change, item, predicates).write(anchors[index])
         items.append(ItemWritten(**dict(written), scope=change.caller.label(change.scopes)))
     return BatchRemembered(items=items)
 

@@ -53,7 +53,8 @@ class Slot:
     def claim(self, view: View, fact: Fact) -> Claim:
         exclusive = fact.replaces or vocabulary_of(view).is_single_valued(self.predicate)
         value = end_in_force(view, fact.object, self.scopes)
-        return Claim(fact.iri.value, value, fact.stated, fact.asserted_in, exclusive, fact.end(view))
+        gaps = tuple(map(Interval.parse, fact.triples.texts(KGS.gap)))
+        return Claim(fact.iri.value, value, fact.stated, fact.asserted_in, exclusive, fact.end(view), gaps)
 
     def rivals(self, view: View, newcomer: Claim) -> list[Fact]:
         """The facts that a new claim can affect or be affected by. A long history is rarely among them."""
@@ -115,7 +116,7 @@ def _record_periods(change: Change, fact: Fact, wanted: Sequence[Period]) -> boo
         if period in wanted:
             continue
         if record.value(KGS.believedFrom) == number:  # No reader ever saw it.
-            change.set(record.iri, dict.fromkeys(record.properties), fact.scopes)
+            change.remove(record.iri, fact.scopes)
             linked.remove(record.iri)
         else:
             change.add(record.iri, {KGS.believedUntil: number}, fact.scopes)

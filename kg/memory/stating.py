@@ -20,13 +20,13 @@ from kg.model.errors import invalid
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, PROV, RDF, RDFS
 from kg.model.timeline import Claim, Interval
-from kg.model.times import FOREVER, format_time, parse_time
+from kg.model.times import FOREVER, format_time
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.change import Change
 from kg.storage.periods import ASSERTED, PROPOSED
 from kg.storage.view import View
 
-_MOST_PROPOSED_CONFIDENCE = 0.5
+MOST_PROPOSED_CONFIDENCE = 0.5
 _NEWEST = "~"
 """A claim id that sorts after every IRI."""
 
@@ -77,11 +77,18 @@ def state(change: Change, statement: Statement) -> Stated:
     if statement.trust == PROPOSED:
         settle(change, slot, [fact])
         return Stated(_fresh(view, fact), "created")
-    cut = [one for one in settle(change, slot, [*rivals, fact]) if one.iri != fact.iri]
-    displaced = [one for one in cut if slot.claim(view, one).value != statement.object]
-    for one in displaced:
-        _reassert(change, slot, _fresh(view, one), interval)
+    displaced = displace(change, slot, fact, [*rivals, fact])
     return Stated(_fresh(view, fact), "created", displaced)
+
+
+def displace(change: Change, slot: Slot, fact: Fact, among: Sequence[Fact] | None = None) -> list[Fact]:
+    """Give a newly asserted fact its place. Returns the facts of other values that it took time from."""
+    view = change.view
+    value = slot.claim(view, fact).value
+    displaced = [one for one in settle(change, slot, among) if slot.claim(view, one).value != value]
+    for one in displaced:
+        _reassert(change, slot, _fresh(view, one), fact.stated)
+    return displaced
 
 
 def _fresh(view: View, fact: Fact) -> Fact:
@@ -158,7 +165,7 @@ def _is_from_note(view: View, statement: Statement) -> bool:
 def _details(view: View, statement: Statement, attributes: Mapping[str, Any]) -> dict[NamedNode, object]:
     confidence = statement.confidence
     if statement.trust == PROPOSED:
-        confidence = min(_MOST_PROPOSED_CONFIDENCE, 1.0 if confidence is None else confidence)
+        confidence = min(MOST_PROPOSED_CONFIDENCE, 1.0 if confidence is None else confidence)
     details = {
         KGS.confidence: confidence,
         RDFS.comment: statement.description,
@@ -186,7 +193,7 @@ def _repeat(change: Change, fact: Fact, statement: Statement, *, exclusive: bool
     if not _is_from_note(view, statement):
         change.set(fact.iri, {KGS.expiresAt: statement.expires_at}, scopes)
     if exclusive and statement.is_dated and statement.interval.start > fact.stated.start:
-        change.add(fact.iri, {KGS.restatedFor: _interval_text(statement.interval)}, scopes)
+        change.add(fact.iri, {KGS.restatedFor: str(statement.interval)}, scopes)
     if _fresh(view, fact).end(view) != end:
         settle_all(change, [_fresh(view, fact)])
     return Stated(_fresh(view, fact), "updated" if updated else "unchanged")
@@ -196,11 +203,11 @@ def _reassert(change: Change, slot: Slot, fact: Fact, rival: Interval) -> None:
     """A value said again for a later time returns then, once a rival has come in between."""
     view = change.view
     texts = fact.triples.texts(KGS.restatedFor)
-    later = sorted(interval for interval in map(_interval, texts) if interval.start >= rival.start)
+    later = sorted(interval for interval in map(Interval.parse, texts) if interval.start >= rival.start)
     if not later:
         return
     change.set(
-        fact.iri, {KGS.restatedFor: [one for one in texts if _interval(one) not in later]}, fact.scopes
+        fact.iri, {KGS.restatedFor: [one for one in texts if Interval.parse(one) not in later]}, fact.scopes
     )
     end, ended = slot.claim(view, fact).value, fact.triples.time(KGS.endedAt) or FOREVER
     assert isinstance(end, NamedNode | Literal)
@@ -220,12 +227,3 @@ def _reassert(change: Change, slot: Slot, fact: Fact, rival: Interval) -> None:
                 }
                 change.add(stated.fact.iri, inherited, fact.scopes)
                 settle(change, slot)
-
-
-def _interval_text(interval: Interval) -> str:
-    return f"{format_time(interval.start)}/{format_time(interval.until) if interval.until else '..'}"
-
-
-def _interval(text: str) -> Interval:
-    start, _, end = text.partition("/")
-    return Interval(parse_time(start), FOREVER if end == ".." else parse_time(end))

@@ -8,6 +8,8 @@ from typing import Any, Literal
 from pydantic import Field
 from pyoxigraph import NamedNode
 
+from kg.memory.anchors import Digests
+from kg.memory.declarations import Declarations, declarations
 from kg.memory.ending import end_facts, holding_after
 from kg.memory.entities import Entity, is_of_kind, kind_name, read_entity
 from kg.memory.lineage import source_named
@@ -20,8 +22,8 @@ from kg.memory.resolving import ambiguous, try_resolve, unknown
 from kg.memory.rows import Candidate, candidates
 from kg.memory.slots import Slot
 from kg.memory.stating import Stated, Statement, state
-from kg.model.errors import KgError, invalid
-from kg.model.names import name_key
+from kg.model.errors import KgError, did_you_mean, invalid, quoted
+from kg.model.names import name_key, near_names
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS
 from kg.model.timeline import Interval
@@ -79,15 +81,20 @@ class Writer:
         self._mentioned: dict[NamedNode, None] = {}
         self._written = PayloadWritten()
 
-    def write(self) -> PayloadWritten:
-        change, payload = self._change, self._payload
+    def write(self, anchors: Digests | None = None) -> PayloadWritten:
+        change, declared = self._change, declarations(self._payload.text or "")
+        if declared.title and not self._payload.title:
+            self._payload = self._payload.model_copy(update={"title": declared.title})
+        payload = self._payload
         self._origin = source = (
             source_named(change, payload.source, change.scopes) if payload.source else None
         )
-        note = self._write_note(source) if payload.text else None
+        note = self._write_note(source, anchors) if payload.text else None
         for index, entity in enumerate(payload.entities or ()):
             with blaming(f"entities[{index}]"):
                 self._write_entity(entity)
+        if note:
+            self._write_declared(note, declared)
         for index, fact in enumerate(payload.facts or ()):
             with blaming(f"facts[{index}]"):
                 self._write_fact(fact)
@@ -100,9 +107,9 @@ class Writer:
             change.add(note, {KGS.mentions: list(self._mentioned)}, change.scopes)
         return self._written
 
-    def _write_note(self, source: NamedNode | None) -> NamedNode:
+    def _write_note(self, source: NamedNode | None, anchors: Digests | None) -> NamedNode:
         change, ref = self._change, self._change.view.iris.ref
-        noted = write_note(change, self._payload, source, self._trust)
+        noted = write_note(change, self._payload, source, self._trust, anchors)
         self._origin = noted.iri
         self._written.note = NoteWritten(ref=ref(noted.iri), outcome=noted.outcome)
         if source and self._payload.refresh:
@@ -112,6 +119,30 @@ class Writer:
         if (expiry := self._payload.expires_at) and expiry <= change.commit.time:
             change.warn("expires_at has passed, so this shows only with `at` or include_inactive.")
         return noted.iri
+
+    def _write_declared(self, note: NamedNode, declared: Declarations) -> None:
+        """Prose that only looks like a declaration must not stop a note, so an unknown kind is a warning."""
+        kinds, title = vocabulary_of(self._change.view).kinds, self._payload.title
+        for kind in (kind for kind in declared.kinds if not kinds.find(kind)):
+            suggestion = did_you_mean(near_names(kind, kinds.names))
+            self._change.warn(
+                f"The text names the kind {quoted(kind)}, which does not exist, "
+                f"so that line declares nothing.{suggestion}"
+            )
+        own_kinds, links = declared.about(title, lambda kind: kinds.find(kind) is not None)
+        subject = note
+        with blaming("text"):
+            if title and own_kinds:
+                subject = self._write_entity(EntityInput(name=title, kind=own_kinds[0])).iri
+            for link in links:
+                self._write_fact(
+                    FactInput(
+                        subject=subject.value,
+                        predicate=link.predicate,
+                        object=link.name,
+                        object_kind=link.kind,
+                    )
+                )
 
     def _write_entity(self, given: EntityInput) -> Entity:
         named = name_entity(self._change, given)

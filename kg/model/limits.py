@@ -22,14 +22,26 @@ LIST_ITEMS = 1_000
 """Items in a batch, and entities, facts, aliases or links in one payload."""
 BATCH_RECORDS = 20_000
 """Notes, entities and facts in one commit."""
+ANCHORS = 8
+"""Files that one note is anchored to."""
+ANCHOR_BYTES = 256 * MIB
+"""Bytes in an anchored file."""
 PAGE_ITEMS = 1_000
 """The largest `limit` of a listing or a recall."""
+HOPS = 6
+"""The largest `hops` of `neighbors` and `why`."""
+PATH_LINKS = 50_000
+"""Links that `path` looks at before it gives up."""
 RESULT_ROWS = 1_000_000
 """The largest `limit` of the `sparql` operation. `/sparql` has no row limit."""
 SHORT_REPLY_ROWS = 1_000
 """Rows that the `sparql` operation returns when it is given no `limit`."""
 SHORT_REPLY_CHARACTERS = 30_000
 """Characters in those rows."""
+FILTER_VALUES = 200
+"""Values in one filter."""
+FILTER_DEPTH = 32
+"""Levels of parentheses in one filter."""
 IMPORT_BYTES = 512 * MIB
 """Bytes of RDF in one import, once unzipped."""
 WAIT_SECONDS = 3_600

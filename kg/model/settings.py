@@ -41,6 +41,8 @@ class Settings(BaseModel):
     """Writes are refused when they would leave less free space than this."""
     idle_timeout: float = Field(600, gt=0)
     """Seconds without a client or a job after which a background owner exits."""
+    ingest_roots: Names = []
+    """Folders under which a client may name files for the server to read, as `anchor_root` does."""
     allowed_hosts: Names = []
     """Host names accepted besides loopback ones, for a server behind a proxy."""
     allowed_origins: Names = []

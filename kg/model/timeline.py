@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from kg.model.times import BEGINNING, FOREVER
+from kg.model.times import BEGINNING, FOREVER, format_time, parse_time
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -21,6 +21,15 @@ class Interval:
 
     start: datetime
     end: datetime = FOREVER
+
+    @classmethod
+    def parse(cls, text: str) -> "Interval":
+        start, _, end = text.partition("/")
+        return cls(parse_time(start), FOREVER if end == ".." else parse_time(end))
+
+    def __str__(self) -> str:
+        """ISO 8601, with `..` for an open end."""
+        return f"{format_time(self.start)}/{format_time(self.until) if self.until else '..'}"
 
     def __contains__(self, moment: datetime) -> bool:
         return self.start <= moment < self.end
@@ -57,6 +66,8 @@ class Claim:
     commit: int
     exclusive: bool
     ended: datetime = FOREVER
+    gaps: tuple[Interval, ...] = ()
+    """Places that were taken from it by rivals that have since been erased."""
 
     @property
     def rank(self) -> tuple[datetime, int, str]:
@@ -75,7 +86,7 @@ def periods(claims: Iterable[Claim]) -> dict[str, list[Interval]]:
     for claim in sorted(claims, key=lambda claim: claim.rank, reverse=True):
         taken = taken_from_equals[claim.value]
         alive = Interval(claim.stated.start, min(claim.stated.end, claim.ended))
-        held[claim.id] = alive.without(taken_from_all + taken)
+        held[claim.id] = alive.without([*taken_from_all, *taken, *claim.gaps])
         if not claim.is_void:
             _take(taken_from_all if claim.exclusive else taken, claim.stated)
     return held

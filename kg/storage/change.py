@@ -10,8 +10,9 @@ from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
 from kg.model.terms import KGS, PROV, RDF, Term
 from kg.model.values import to_literal
 from kg.storage import graphs
-from kg.storage.delta import Delta
+from kg.storage.delta import Delta, Place
 from kg.storage.draft import Draft
+from kg.storage.erasure import Erasure
 from kg.storage.graphs import UserGraph
 from kg.storage.journal import Commit
 from kg.storage.layers import Layers
@@ -30,6 +31,7 @@ class Change:
         self._new_user_graphs: list[UserGraph] = []
         self._touched: set[ScopeSet] = set()
         self.draft = Draft()
+        self.erasure = Erasure()
         self.caller = caller
         self.scopes = scopes
         self.commit = commit
@@ -96,6 +98,35 @@ class Change:
             self.draft.edit(description, edit)
             self._touched.add(scopes)
         return bool(edit)
+
+    def remove(self, iri: NamedNode, scopes: ScopeSet) -> None:
+        """Take a record out of the present. An earlier `as_of` still shows it."""
+        self.set(iri, dict.fromkeys(self.view.describe(iri, scopes).properties), scopes)
+
+    def erase(self, iri: NamedNode, scopes: ScopeSet) -> None:
+        """Take a record out of the present and out of every past."""
+        self.remove(iri, scopes)
+        self.erasure.places.add(Place(graphs.records_graph(scopes), iri))
+
+    def erase_property(
+        self, iri: NamedNode, predicate: NamedNode, term: Term | None, scopes: ScopeSet
+    ) -> None:
+        """The same for one value of a property, or with None for all."""
+        kept = [one for one in self.view.describe(iri, scopes).terms(predicate) if term not in (None, one)]
+        self.set(iri, {predicate: kept}, scopes)
+        self.erasure.properties[Place(graphs.records_graph(scopes), iri)].add((predicate, term))
+
+    def erase_scope_set(self, scopes: ScopeSet) -> None:
+        """The same for all its records and user graphs. The view goes on showing them."""
+        quads, edit = self._layers.quads, Delta()
+        stored = [graph.stored_as for graph in quads.user_graphs if graph.scopes == scopes]
+        for graph in stored:
+            edit.remove(quads.match(graph, None, None, graphs.DIRECTORY))
+            self.erasure.places.add(Place(graphs.DIRECTORY, graph))
+        for graph in (graphs.records_graph(scopes), *stored):
+            edit.remove(quads.match(None, None, None, graph))
+            self.erasure.graphs.add(graph)
+        self.draft.include(edit)
 
     def define(self, term: NamedNode, properties: Properties) -> bool:
         """Make these the only values of their properties in the vocabulary. True if that changed anything."""

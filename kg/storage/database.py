@@ -22,6 +22,7 @@ class Database:
         try:
             self._connection.execute("PRAGMA journal_mode = WAL")
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self._connection.execute("PRAGMA secure_delete = ON")
             self._connection.execute(f"PRAGMA fullfsync = {int(durable)}")
             self._connection.execute(f"PRAGMA journal_size_limit = {16 * 1024 * 1024}")
         except sqlite3.Error:

@@ -1,6 +1,7 @@
 """Every commit's quads, exactly as given. All other layers can be rebuilt from this one."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,19 +12,21 @@ from typing import Any
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from kg.model import limits
-from kg.model.errors import conflict, invalid, quoted, unavailable
+from kg.model.errors import conflict, invalid, not_found, quoted, unavailable
 from kg.model.refs import DEFAULT_BASE, new_id, parse_iri
 from kg.storage.database import Database, stored_version
 from kg.storage.delta import Delta, Place
+from kg.storage.erasure import Erasure
 
 FORMAT = 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_REF = re.compile(r"[a-z_]+/[0-9A-Z]{26}|commits/\d+")
 _EDITS_PER_READ = 2_000
 
 # `removed` and `added` are Turtle predicate-object lists. Times are microseconds since 1970.
 _SCHEMA = """
-CREATE TABLE store (id TEXT NOT NULL, base TEXT NOT NULL);
+CREATE TABLE store (id TEXT NOT NULL, base TEXT NOT NULL, erased_through INTEGER NOT NULL);
 CREATE TABLE commits (
     number INTEGER PRIMARY KEY, time INTEGER NOT NULL UNIQUE, actor TEXT NOT NULL, operation TEXT NOT NULL
 );
@@ -58,7 +61,28 @@ class Receipt:
 
     key: str
     request: str
-    reply: dict[str, Any]
+    reply: dict[str, Any] | None
+    """None once it named a record that has been forgotten."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """The edits that some commits made to some graphs, about some subjects or about all."""
+
+    IN_GRAPHS = "graph IN (SELECT value FROM json_each(?))"
+
+    after: int
+    through: int
+    graphs: Iterable[NamedNode]
+    subjects: Iterable[NamedNode] | None = None
+
+    def condition(self) -> tuple[str, list[str | int]]:
+        where = f"number > ? AND number <= ? AND {self.IN_GRAPHS}"
+        parameters: list[str | int] = [self.after, self.through, json.dumps(list(map(str, self.graphs)))]
+        if self.subjects is None:
+            return where, parameters
+        subjects = json.dumps(list(map(str, self.subjects)))
+        return f"{where} AND subject IN (SELECT value FROM json_each(?))", [*parameters, subjects]
 
 
 class Journal:
@@ -89,17 +113,33 @@ class Journal:
                     f"The setting base must end in '/' or ':' and hold no '#', unlike {quoted(base)}."
                 )
             database.rows(
-                "INSERT INTO store VALUES (?, ?)", (new_id(datetime.now(UTC)), base or DEFAULT_BASE)
+                "INSERT INTO store VALUES (?, ?, 0)", (new_id(datetime.now(UTC)), base or DEFAULT_BASE)
             )
         [(store_id, stored_base)] = database.rows("SELECT id, base FROM store")
         if base and base != stored_base:
             raise conflict(f"This store was created with the base {stored_base}. Remove the setting base.")
         return store_id, stored_base
 
-    def append(self, commit: Commit, edits: Mapping[Place, Delta], receipt: Receipt | None) -> None:
+    @property
+    def erased_through(self) -> int:
+        """The last commit that rewrote the past. A layer that lacks it cannot catch up, and starts anew."""
+        return int(self._database.value("SELECT erased_through FROM store"))
+
+    def append(
+        self,
+        commit: Commit,
+        edits: Mapping[Place, Delta],
+        receipt: Receipt | None,
+        erasure: Erasure | None = None,
+    ) -> None:
         """Durable on return. With no edits only the receipt is kept, and the commit number stays unused."""
         time = _microseconds(commit.time)
         with self._database.transaction() as sql:
+            if erasure:
+                _erase(sql, erasure, commit.number)
+                edits = {
+                    place: left for place, edit in edits.items() if (left := erasure.left_of(place, edit))
+                }
             if edits:
                 sql.execute(
                     "INSERT INTO commits VALUES (?, ?, ?, ?)",
@@ -136,6 +176,57 @@ class Journal:
         """The last one made at or before `moment`."""
         return self._commit("WHERE time <= ? ORDER BY time DESC", _microseconds(moment)) or BEFORE_ANY_COMMIT
 
+    def commit_for(self, point: datetime | int) -> Commit:
+        """The commit of that number, or the last one made by that time, dated to that time."""
+        if isinstance(point, datetime):
+            last = self.commit_at(point)
+            return Commit(last.number, point, last.actor, last.operation)
+        if commit := self.commit(point):
+            return commit
+        raise not_found(f"There is no commits/{point}. Give a commit that a write returned, or a time.")
+
+    def numbers(self, part: Part, limit: int) -> list[int]:
+        """Of the latest commits that edited `part`, newest first."""
+        where, parameters = part.condition()
+        if part.subjects is None:  # One edit settles it, however large the commit.
+            query = f"""SELECT number FROM commits WHERE number > ? AND number <= ?
+                AND EXISTS (SELECT 1 FROM edits WHERE edits.number = commits.number AND {part.IN_GRAPHS})"""
+        else:
+            query = f"SELECT DISTINCT number FROM edits WHERE {where}"
+        rows = self._database.rows(f"{query} ORDER BY number DESC LIMIT ?", (*parameters, limit))
+        return [number for [number] in rows]
+
+    def places(self, part: Part) -> list[Place]:
+        """What was edited in `part`, leaving out blank nodes."""
+        where, parameters = part.condition()
+        rows = self._database.rows(
+            f"SELECT DISTINCT graph, subject FROM edits WHERE {where} AND subject LIKE '<%'", parameters
+        )
+        return [Place(NamedNode(graph[1:-1]), NamedNode(subject[1:-1])) for graph, subject in rows]
+
+    def sizes(self, part: Part) -> dict[NamedNode, tuple[int, int]]:
+        """How many triples were added to and removed from each graph of `part`."""
+        where, parameters = part.condition()
+        lines = "SUM(length({0}) - length(replace({0}, char(10), '')) + ({0} != ''))".format
+        rows = self._database.rows(
+            f"SELECT graph, {lines('added')}, {lines('removed')} FROM edits WHERE {where} GROUP BY graph",
+            parameters,
+        )
+        return {NamedNode(graph[1:-1]): (added, removed) for graph, added, removed in rows}
+
+    def added_in(self, part: Part) -> dict[Quad, int]:
+        """The quads that stand at the end of `part`, as given, each with the commit that added it."""
+        where, parameters = part.condition()
+        standing: dict[Quad, int] = {}
+        for number, graph, subject, removed, added in self._database.rows(
+            f"SELECT number, graph, subject, removed, added FROM edits WHERE {where} ORDER BY number",
+            parameters,
+        ):
+            for quad in _read(graph, subject, removed):
+                standing.pop(quad, None)
+            standing |= dict.fromkeys(_read(graph, subject, added), number)
+        return standing
+
     def _commit(self, clause: str, *parameters: int) -> Commit | None:
         for number, time, actor, operation in self._database.rows(
             f"SELECT * FROM commits {clause} LIMIT 1", parameters
@@ -160,6 +251,14 @@ class Journal:
             "subject = ? AND graph = ? AND number > ?", str(place.subject), str(place.graph), after
         )
         return _net(edit.inverse() for edit in reversed(edits))
+
+    def places_that_lost(self, predicate: NamedNode, after: int) -> list[Place]:
+        """At least all from which a commit later than `after` removed a value of this property."""
+        rows = self._database.rows(
+            "SELECT DISTINCT graph, subject FROM edits WHERE number > ? AND instr(removed, ?) AND subject LIKE '<%'",
+            (after, str(predicate)),
+        )
+        return [Place(NamedNode(graph[1:-1]), NamedNode(subject[1:-1])) for graph, subject in rows]
 
     def undoing_graphs(self, graphs: Iterable[NamedNode], after: int, through: int) -> Delta:
         edits = self._edits(
@@ -189,6 +288,29 @@ class Journal:
 
     def close(self) -> None:
         self._database.close()
+
+
+def _erase(sql: sqlite3.Connection, erasure: Erasure, number: int) -> None:
+    sql.execute("UPDATE store SET erased_through = ?", (number,))
+    gone = [(str(place.subject), str(place.graph)) for place in erasure.places]
+    sql.executemany("DELETE FROM edits WHERE subject = ? AND graph = ?", gone)
+    for graph in map(str, erasure.graphs):
+        gone += sql.execute("DELETE FROM edits WHERE graph = ? RETURNING subject, graph", (graph,))
+    for place in erasure.properties:
+        graph, subject = map(str, place)
+        rows = "SELECT rowid, removed, added FROM edits WHERE subject = ? AND graph = ?"
+        for row, removed, added in sql.execute(rows, (subject, graph)).fetchall():
+            edit = Delta(added=_read(graph, subject, added), removed=_read(graph, subject, removed))
+            left = erasure.scrubbed(place, edit)
+            sql.execute(
+                "UPDATE edits SET removed = ?, added = ? WHERE rowid = ?",
+                (_write(left.removed), _write(left.added), row),
+            )
+            sql.execute("DELETE FROM edits WHERE rowid = ? AND removed = '' AND added = ''", (row,))
+    refs = {ref for subject, _ in gone for ref in _REF.findall(subject)}
+    replies = sql.execute("SELECT rowid, reply FROM receipts")
+    naming = [(row,) for row, reply in replies if not refs.isdisjoint(_REF.findall(reply))]
+    sql.executemany("UPDATE receipts SET reply = 'null' WHERE rowid = ?", naming)
 
 
 def _microseconds(moment: datetime) -> int:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from kg.model import limits
-from kg.model.errors import KgError, closing, conflict, not_found, quoted, unavailable
+from kg.model.errors import KgError, closing, conflict, quoted, unavailable
 from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
 from kg.model.settings import Settings
 from kg.storage.change import Change
@@ -62,6 +62,8 @@ class Store:
         self._gate = Gate()
         self._closed = False
         self._graph_is_damaged = False
+        self._unindexed: Edits = {}
+        """What an erasing commit could not take out of the index. The journal no longer names it."""
         self.behind: str | None = None
         """Why Oxigraph or the index lacks a commit that the journal has, if so."""
         try:
@@ -125,14 +127,7 @@ class Store:
         self._graph_is_damaged |= is_corruption(error)
 
     def _commit_for(self, as_of: datetime | int | None) -> Commit | None:
-        if as_of is None:
-            return None
-        if isinstance(as_of, datetime):
-            last = self.layers.journal.commit_at(as_of)
-            return Commit(last.number, as_of, last.actor, last.operation)
-        if commit := self.layers.journal.commit(as_of):
-            return commit
-        raise not_found(f"There is no commits/{as_of}. Give as_of a commit that a write returned, or a time.")
+        return None if as_of is None else self.layers.journal.commit_for(as_of)
 
     def write(self, intent: Intent, build: Callable[[Change], dict[str, Any]]) -> dict[str, Any]:
         """Build a change, check it and commit it, all under one lock.
@@ -165,6 +160,11 @@ class Store:
             return None
         if receipt.request != intent.request_digest:
             raise conflict(f"The idempotency_key {quoted(key)} was used for another request. Use a new key.")
+        if receipt.reply is None:
+            raise conflict(
+                f"The request with the idempotency_key {quoted(key)} was carried out, and something that it "
+                "wrote has since been forgotten. Use a new key to write it again."
+            )
         return receipt.reply
 
     def _next_commit(self, intent: Intent) -> Commit:
@@ -186,7 +186,7 @@ class Store:
         if edits:
             self._refuse_if_disk_is_full(change.draft.delta)
         try:
-            self.layers.journal.append(change.commit, edits, receipt)
+            self.layers.journal.append(change.commit, edits, receipt, change.erasure)
         except sqlite3.OperationalError as error:
             raise _cannot_write(error) from None
         if not edits:
@@ -200,6 +200,7 @@ class Store:
             # The commit is durable, so the caller must not be told that it failed.
             log.exception("Commit %d is in the journal but could not be applied", change.commit.number)
             self._fall_behind(error)
+            self._unindexed = edits if change.erasure else {}
             change.warn(f"This is saved, but reads will not show it until the server recovers from: {error}")
         self._rules.committed()
 
@@ -217,10 +218,13 @@ class Store:
 
     def _apply_to_index(self, edits: Edits, commit: Commit) -> None:
         everything = View(self.layers, Caller.owner(), self.layers.quads.scope_sets, Clocks(self.now()))
-        self.layers.text.apply(self._rules.index_entries(everything, edits), commit)
+        self.layers.text.apply(self._rules.index_entries(everything, {**self._unindexed, **edits}), commit)
+        self._unindexed = {}
 
     def _catch_up(self) -> None:
         journal = self.layers.journal
+        if 0 < self.layers.quads.commit < journal.erased_through:
+            self.layers.quads.start_anew()
         for held, apply in (
             (self.layers.quads.commit, self._apply_to_graph),
             (self.layers.text.commit, self._apply_to_index),

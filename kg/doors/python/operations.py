@@ -17,6 +17,124 @@ class Operations(ABC):
     @abstractmethod
     def _run(self, operation: str, parameters: dict[str, Any]) -> object: ...
 
+    def about(
+        self,
+        ref: str,
+        *,
+        budget: int | None = None,
+        kind: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Card:
+        """One Markdown card on an entity: what it is, its links, its values and where it comes up.
+
+        ref: A name or a ref.
+        budget: Most tokens in the card.
+        kind: Picks among namesakes.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Card", self._run("about", locals()))
+
+    def count(
+        self,
+        filter: str | None = None,
+        *,
+        type: Literal['entity', 'note', 'fact'] | None = None,
+        kind: str | None = None,
+        group_by: str | None = None,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Counted:
+        """Count exactly what find would list.
+
+        filter: AIP-160.
+        group_by: A field.
+        limit: Most groups; the largest come first.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Counted", self._run("count", locals()))
+
+    def diff(
+        self,
+        start: _types.Time,
+        end: _types.Time | None = None,
+        *,
+        clock: Literal['valid', 'recorded'] | None = None,
+        entity: str | None = None,
+        predicate: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **unknown: Never,
+    ) -> _types.Difference:
+        """The facts that began, ended or were corrected between two times or commits, a page at a time.
+
+        start: A time or a commit. What happened at it is left out.
+        end: A time or a commit. What happened at it is included. Default: now.
+        clock: valid for what changed in the world, recorded for what the store learned.
+        entity: Only facts with this at either end.
+        predicate: Only facts with this predicate.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        limit: Items in one page.
+        cursor: The last page's next_cursor.
+        """
+        return cast("_types.Difference", self._run("diff", locals()))
+
+    def find(
+        self,
+        filter: str | None = None,
+        *,
+        type: Literal['entity', 'note', 'fact'] | None = None,
+        kind: str | None = None,
+        order_by: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **unknown: Never,
+    ) -> _types.Found:
+        """List every entity, note or fact that matches exactly.
+
+        filter: AIP-160, as in: desk>10 AND related(works_at,"Acme") OR metadata.tag=x; text:"contains".
+        order_by: recency, times_recalled, or a field [desc].
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        limit: Items in one page.
+        cursor: The last page's next_cursor.
+        """
+        return cast("_types.Found", self._run("find", locals()))
+
     def get(
         self,
         ref: str,
@@ -44,6 +162,37 @@ class Operations(ABC):
         explain: Also return the SPARQL that ran.
         """
         return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord", self._run("get", locals()))
+
+    def history(
+        self,
+        ref: str | None = None,
+        *,
+        since: _types.Time | None = None,
+        until: _types.Time | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        changes: int | None = None,
+        kind: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Commits:
+        """Who changed what and when, newest first. since and until take a time or commits/N.
+
+        ref: A name or a ref. Default: everything.
+        limit: Commits in one page.
+        changes: Records to tell of in each commit. The rest are counted.
+        kind: Picks among namesakes.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: Has no effect: since and until choose the commits.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Commits", self._run("history", locals()))
 
     def list_facts(
         self,
@@ -78,6 +227,60 @@ class Operations(ABC):
         """
         return cast("_types.FactList", self._run("list_facts", locals()))
 
+    def neighbors(
+        self,
+        ref: str,
+        *,
+        hops: int | None = None,
+        predicates: Sequence[str] | None = None,
+        limit: int | None = None,
+        kind: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Neighborhood:
+        """What is linked to an entity, in either direction, nearest first.
+
+        ref: A name or a ref.
+        predicates: Follow only these.
+        kind: Picks among namesakes.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Neighborhood", self._run("neighbors", locals()))
+
+    def path(
+        self,
+        start: str,
+        end: str,
+        *,
+        predicates: Sequence[str] | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Chain:
+        """The shortest chain of facts between two entities, following each in either direction.
+
+        start: A name or a ref.
+        end: A name or a ref.
+        predicates: Follow only these.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Chain", self._run("path", locals()))
+
     def sparql(
         self,
         query: str,
@@ -102,6 +305,62 @@ class Operations(ABC):
         explain: Also return the SPARQL that ran.
         """
         return cast("SparqlReply", self._run("sparql", locals()))
+
+    def sql(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.SqlResult:
+        """Run one SELECT over v_entities, v_relations and v_facts. describe_ontology lists their columns.
+
+        query: One SELECT, in SQLite's dialect.
+        limit: Most rows. Default: what fits a short reply.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.SqlResult", self._run("sql", locals()))
+
+    def why(
+        self,
+        query: str | None = None,
+        *,
+        ref: str | None = None,
+        triple: _types.TripleInput | None = None,
+        hops: int | None = None,
+        filter: str | None = None,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Reasons:
+        """Find a record or a triple, and give who stored it and the notes, reasons and sources behind it.
+
+        query: A question, or some keywords. Its best match is explained.
+        ref: Instead: a name or a ref.
+        triple: Instead: one triple, of a fact or of any graph.
+        hops: How many steps to go back.
+        filter: With query: only matches that pass this, as in find.
+        limit: Most records to return.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Reasons", self._run("why", locals()))
 
     def add_identifier(
         self,
@@ -549,6 +808,28 @@ class Operations(ABC):
         explain: Also return the SPARQL that ran.
         """
         return cast("_types.Ontology", self._run("describe_ontology", locals()))
+
+    def describe_term(
+        self,
+        name: str,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.KindDetails | _types.PredicateDetails:
+        """One kind or predicate in full: its parents, children, equivalents, shape and count.
+
+        name: A kind or a predicate: its name in any spelling, an alias or its IRI.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.KindDetails | _types.PredicateDetails", self._run("describe_term", locals()))
 
     def import_rdf(
         self,

@@ -68,6 +68,13 @@ class LinkInput(TypedDict):
     object: str
 
 
+class TripleInput(TypedDict):
+    subject: str
+    predicate: str
+    object: NotRequired[str]
+    value: NotRequired[Any]
+
+
 class BatchRemembered(TypedDict):
     commit: str | None
     scope: str | list[str]
@@ -88,6 +95,39 @@ class Candidate(TypedDict):
     similarity: float
 
 
+class Card(TypedDict):
+    explain: NotRequired[Explanation]
+    ref: str
+    markdown: str
+    tokens: int
+    truncated: bool
+
+
+class Chain(TypedDict):
+    explain: NotRequired[Explanation]
+    found: bool
+    hops: int | None
+    entities: list[EntityRow]
+    facts: list[Link]
+    truncated: bool
+    warnings: NotRequired[list[str]]
+
+
+class ChangeRow(TypedDict):
+    action: str
+    type: str
+    ref: str
+    text: str
+    scope: NotRequired[str | list[str]]
+    valid_from: NotRequired[str]
+    valid_until: NotRequired[str]
+    fields: NotRequired[list[str]]
+    other: NotRequired[str]
+    reason: NotRequired[str]
+    added: NotRequired[int]
+    removed: NotRequired[int]
+
+
 class CommitRecord(TypedDict):
     explain: NotRequired[Explanation]
     type: Literal['commit']
@@ -100,12 +140,35 @@ class CommitRecord(TypedDict):
     time: str
 
 
+class CommitRow(TypedDict):
+    ref: str
+    time: str
+    actor: str
+    operation: str
+    changes: list[ChangeRow]
+    more: NotRequired[dict[str, int]]
+
+
+class Commits(TypedDict):
+    explain: NotRequired[Explanation]
+    commits: list[CommitRow]
+    next_cursor: str | None
+
+
 class ContradictionMarked(TypedDict):
     commit: str | None
     scope: str | list[str]
     warnings: list[str]
     ref: str
     outcome: Literal['created', 'unchanged', 'updated']
+
+
+class Counted(TypedDict):
+    explain: NotRequired[Explanation]
+    count: int
+    groups: list[Group]
+    more_groups: NotRequired[int]
+    warnings: list[str]
 
 
 class Counts(TypedDict):
@@ -125,6 +188,15 @@ class Defined(TypedDict):
     outcome: Literal['created', 'reused', 'updated']
 
 
+class Difference(TypedDict):
+    explain: NotRequired[Explanation]
+    began: list[FactRow]
+    ended: list[FactRow]
+    corrected: list[FactRow]
+    next_cursor: str | None
+    warnings: NotRequired[list[str]]
+
+
 class End(TypedDict):
     ref: str
     name: str
@@ -140,6 +212,16 @@ class EntityCreated(TypedDict):
     name: str
     kind: str | None
     candidates: list[Candidate]
+
+
+class EntityItem(TypedDict):
+    ref: str
+    name: str
+    kind: str | None
+    type: Literal['entity']
+    description: NotRequired[str]
+    confidence: float
+    properties: dict[str, Any]
 
 
 class EntityRecord(TypedDict):
@@ -172,6 +254,15 @@ class EntityRow(TypedDict):
     kind: str | None
 
 
+class EntityStep(TypedDict):
+    ref: str
+    name: str
+    kind: str | None
+    supports: str
+    via: str
+    hops: int
+
+
 class EntityUpdated(TypedDict):
     commit: str | None
     scope: str | list[str]
@@ -195,6 +286,26 @@ class EntityWritten(TypedDict):
 
 class Explanation(TypedDict):
     queries: list[str]
+
+
+class FactItem(TypedDict):
+    ref: str
+    subject: End
+    predicate: str
+    object: NotRequired[End]
+    value: NotRequired[Any]
+    valid_from: str
+    valid_until: str | None
+    recorded_at: str
+    trust: str
+    confidence: float
+    scope: str | list[str]
+    state: Literal['active', 'ended', 'future', 'withdrawn']
+    contested: bool
+    contested_by: NotRequired[list[str]]
+    attributes: NotRequired[dict[str, Any]]
+    type: Literal['fact']
+    periods: NotRequired[list[Span]]
 
 
 class FactList(TypedDict):
@@ -251,6 +362,28 @@ class FactRow(TypedDict):
     attributes: NotRequired[dict[str, Any]]
 
 
+class FactStep(TypedDict):
+    ref: str
+    subject: End
+    predicate: str
+    object: NotRequired[End]
+    value: NotRequired[Any]
+    valid_from: str
+    valid_until: str | None
+    recorded_at: str
+    trust: str
+    confidence: float
+    scope: str | list[str]
+    state: Literal['active', 'ended', 'future', 'withdrawn']
+    contested: bool
+    contested_by: NotRequired[list[str]]
+    attributes: NotRequired[dict[str, Any]]
+    supports: str
+    via: str
+    hops: int
+    evidence: NotRequired[str]
+
+
 class FactWritten(TypedDict):
     ref: str
     outcome: Literal['created', 'unchanged', 'updated']
@@ -275,6 +408,19 @@ class Forgotten(TypedDict):
     erased: list[str]
     more_erased: NotRequired[int]
     remaining: list[str]
+
+
+class Found(TypedDict):
+    explain: NotRequired[Explanation]
+    items: list[EntityItem | NoteItem | FactItem]
+    next_cursor: str | None
+    warnings: list[str]
+
+
+class Group(TypedDict):
+    value: Any
+    ref: NotRequired[str]
+    count: int
 
 
 class Hit(TypedDict):
@@ -353,6 +499,28 @@ class KindDefined(TypedDict):
     similarity: float | None
 
 
+class KindDetails(TypedDict):
+    name: str
+    iri: str
+    description: str
+    origin: str
+    count: int
+    aliases: NotRequired[list[str]]
+    parents: list[str]
+    explain: NotRequired[Explanation]
+    label: str | None
+    children: list[str]
+    more_children: NotRequired[int]
+    equivalents: list[str]
+    close_matches: list[str]
+    property_schema: dict[str, Any] | None
+    shape: str | None
+    type: Literal['kind']
+    count_with_children: int
+    subject_of: list[str]
+    object_of: list[str]
+
+
 class KindSummary(TypedDict):
     name: str
     iri: str
@@ -374,6 +542,34 @@ class Latency(TypedDict):
     p99: float
 
 
+class Link(TypedDict):
+    ref: str | None
+    subject: End
+    predicate: str
+    object: End
+    trust: str
+    valid_from: str | None
+    valid_until: str | None
+    contested: NotRequired[bool]
+    graph: NotRequired[str]
+
+
+class Match(TypedDict):
+    ref: str | None
+    type: str
+    text: str
+    graph: str | None
+    scope: str | list[str] | None
+    commit: str | None
+    actor: str | None
+    operation: str | None
+    recorded_at: str | None
+    source: str | None
+    trust: str
+    state: NotRequired[str]
+    evidence: NotRequired[str]
+
+
 class Merged(TypedDict):
     commit: str | None
     scope: str | list[str]
@@ -385,6 +581,38 @@ class Merged(TypedDict):
 
 class Models(TypedDict):
     embedder: str | None
+
+
+class Neighbor(TypedDict):
+    entity: EntityRow
+    direction: Literal['out', 'in']
+    hops: int
+    via: Link
+
+
+class Neighborhood(TypedDict):
+    explain: NotRequired[Explanation]
+    neighbors: list[Neighbor]
+    truncated: bool
+    warnings: NotRequired[list[str]]
+
+
+class NoteItem(TypedDict):
+    ref: str
+    type: Literal['note']
+    text: str
+    truncated: NotRequired[bool]
+    title: NotRequired[str]
+    author: NotRequired[str]
+    conversation: NotRequired[str]
+    source: NotRequired[str]
+    observed_at: NotRequired[str]
+    expires_at: NotRequired[str]
+    recorded_at: str
+    metadata: dict[str, Any]
+    trust: str
+    scope: str | list[str]
+    superseded_by: NotRequired[list[str]]
 
 
 class NoteRecord(TypedDict):
@@ -415,6 +643,18 @@ class NoteRecord(TypedDict):
     reason: NotRequired[str]
     replaced_by: NotRequired[str]
     feedback: NotRequired[Votes]
+
+
+class NoteStep(TypedDict):
+    supports: str
+    via: str
+    hops: int
+    ref: str
+    text: str
+    author: str | None
+    observed_at: str
+    trust: str
+    state: str
 
 
 class NoteWritten(TypedDict):
@@ -452,6 +692,32 @@ class Origin(TypedDict):
     verification: NotRequired[Literal['unverified']]
 
 
+class PredicateDetails(TypedDict):
+    name: str
+    iri: str
+    description: str
+    origin: str
+    count: int
+    aliases: NotRequired[list[str]]
+    cardinality: Literal['single', 'multi']
+    single_valued: bool
+    subject_kinds: NotRequired[list[str]]
+    object_kinds: NotRequired[list[str]]
+    explain: NotRequired[Explanation]
+    label: str | None
+    parents: list[str]
+    children: list[str]
+    more_children: NotRequired[int]
+    equivalents: list[str]
+    close_matches: list[str]
+    property_schema: dict[str, Any] | None
+    shape: str | None
+    type: Literal['predicate']
+    inverse: str | None
+    transitive: bool
+    symmetric: bool
+
+
 class PredicateSummary(TypedDict):
     name: str
     iri: str
@@ -487,6 +753,18 @@ class Provenance(TypedDict):
 class Queues(TypedDict):
     passages_to_embed: int
     jobs: list[JobStatus]
+
+
+class Reasons(TypedDict):
+    explain: NotRequired[Explanation]
+    found: bool
+    match: Match | None
+    also: NotRequired[list[Match]]
+    notes: list[NoteStep]
+    facts: list[FactStep]
+    entities: list[EntityStep]
+    sources: list[SourceStep]
+    truncated: bool
 
 
 class Recalled(TypedDict):
@@ -574,9 +852,25 @@ class SourceRecorded(TypedDict):
     verification: Literal['unverified']
 
 
+class SourceStep(TypedDict):
+    supports: str
+    via: str
+    hops: int
+    ref: str
+    label: str
+
+
 class Span(TypedDict):
     valid_from: str
     valid_until: str | None
+
+
+class SqlResult(TypedDict):
+    explain: NotRequired[Explanation]
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
+    more: NotRequired[str]
 
 
 class Status(TypedDict):

@@ -1,0 +1,167 @@
+"""Erasing a record, and all that cannot stand without it."""
+
+from pyoxigraph import NamedNode
+
+from kg.memory import keys
+from kg.memory.entities import is_entity
+from kg.memory.facts import Fact, as_fact
+from kg.memory.lineage import is_source, origins, stands_alone
+from kg.memory.merges import members
+from kg.memory.notes import Note, as_note
+from kg.memory.slots import Slot, competes, settle
+from kg.model.scopes import ScopeSet
+from kg.model.terms import KGS, OWL, PROV, RDF, RDFS
+from kg.model.timeline import Interval
+from kg.storage import graphs
+from kg.storage.change import Change
+from kg.storage.description import Description
+
+_QUOTATIONS = (KGS.evidence, RDFS.comment)
+
+
+class Eraser:
+    """Works in one scope set. Nothing is taken out until `finish`, so every rule sees the store whole."""
+
+    def __init__(self, change: Change, scopes: ScopeSet) -> None:
+        self._change, self._view, self._scopes = change, change.view, scopes
+        self.doomed: dict[NamedNode, Description] = {}
+        self._waiting: list[Description] = []
+
+    def _having(self, predicate: NamedNode, iri: NamedNode) -> list[Description]:
+        return list(self._view.having(predicate, iri, self._scopes))
+
+    def add(self, iri: NamedNode) -> None:
+        self._doom(self._view.describe(iri, self._scopes))
+        while self._waiting:
+            record = self._waiting.pop()
+            for dependent in self._dependents(record):
+                self._doom(dependent)
+
+    def _doom(self, record: Description) -> None:
+        if record.iri not in self.doomed:
+            self.doomed[record.iri] = record
+            self._waiting.append(record)
+
+    def _dependents(self, record: Description) -> list[Description]:
+        view, iri = self._view, record.iri
+        found = [*self._having(RDF.subject, iri), *self._having(RDF.object, iri)]
+        if is_entity(record):
+            found += [view.describe(member, self._scopes) for member in members(view, iri, self._scopes)]
+        found += [one for one in self._having(PROV.wasDerivedFrom, iri) if self._has_no_other_source(one)]
+        return found
+
+    def _has_no_other_source(self, record: Description) -> bool:
+        if is_entity(record) or stands_alone(record):
+            return False
+        return all(one in self.doomed for one in record.nodes(PROV.wasDerivedFrom))
+
+    def finish(self) -> None:
+        facts = list(filter(None, map(as_fact, self.doomed.values())))
+        slots = self._keep_displaced_values_ended(facts)
+        for record in self.doomed.values():
+            slots.update(dict.fromkeys(self._unlink(record)))
+        sources = {
+            one.iri
+            for record in self.doomed.values()
+            for one in origins(self._view, record)
+            if is_source(one)
+        }
+        for record in self.doomed.values():
+            for iri in (record.iri, *record.nodes(KGS.period)):
+                self._change.erase(iri, self._scopes)
+        self._erase_unused(sources, PROV.wasDerivedFrom)
+        self._erase_unused({fact.predicate for fact in facts}, RDF.predicate)
+        for slot in slots:
+            settle(self._change, slot)
+
+    def _keep_displaced_values_ended(self, facts: list[Fact]) -> dict[Slot, None]:
+        """Forgetting where someone lives must not make their former address current again."""
+        view, by_slot = self._view, dict[Slot, list[Fact]]()
+        for fact in facts:
+            by_slot.setdefault(Slot.of(view, fact), []).append(fact)
+        slots = {slot: gone for slot, gone in by_slot.items() if slot.subject not in self.doomed}
+        for slot, gone in slots.items():
+            winners = [slot.claim(view, fact) for fact in gone if competes(fact)]
+            winners = [claim for claim in winners if claim.exclusive and not claim.is_void]
+            for fact in slot.facts(view) if winners else ():
+                claim = slot.claim(view, fact)
+                gaps = [
+                    str(Interval(one.stated.start, min(one.stated.end, claim.stated.end)))
+                    for one in winners
+                    if one.rank > claim.rank
+                    and one.value != claim.value
+                    and one.stated.overlaps(claim.stated)
+                ]
+                if gaps and competes(fact) and fact.iri not in self.doomed:
+                    self._change.add(fact.iri, {KGS.gap: gaps}, self._scopes)
+        return dict.fromkeys(slots)
+
+    def _unlink(self, record: Description) -> list[Slot]:
+        """Take it out of the records that stay. Returns the slots of the facts that it supported."""
+        change, iri, scopes = self._change, record.iri, self._scopes
+        supported = [one for one in self._staying(PROV.wasDerivedFrom, iri) if as_fact(one)]
+        if note := as_note(record):
+            for fact in supported:
+                self._erase_quotations(fact, note)
+        for predicate in (PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy):
+            for other in self._staying(predicate, iri):
+                change.erase_property(other.iri, predicate, iri, scopes)
+        if is_entity(record):
+            self._erase_undone_merges(iri)
+        return [Slot.of(self._view, Fact(one)) for one in supported]
+
+    def _staying(self, predicate: NamedNode, iri: NamedNode) -> list[Description]:
+        return [one for one in self._having(predicate, iri) if one.iri not in self.doomed]
+
+    def _erase_quotations(self, fact: Description, note: Note) -> None:
+        """A fact that has another source stays, but not the words that it took from this one."""
+        came_with_it = fact.node(PROV.wasGeneratedBy) == note.triples.node(PROV.wasGeneratedBy)
+        for predicate in _QUOTATIONS:
+            text = (fact.text(predicate) or "").casefold()
+            if text and (text in note.text.casefold() or (came_with_it and predicate == KGS.evidence)):
+                self._change.erase_property(fact.iri, predicate, None, self._scopes)
+
+    def _erase_undone_merges(self, iri: NamedNode) -> None:
+        """An earlier `as_of` would still lead from an entity that was once merged into it."""
+        change, scopes = self._change, self._scopes
+        for other in list(self._view.having(KGS.key, keys.merged_into(iri), scopes)):
+            if other.iri not in self.doomed:
+                change.erase_property(other.iri, OWL.sameAs, iri, scopes)
+        for period in (*self._having(KGS.subject, iri), *self._having(KGS.object, iri)):
+            for fact in self._staying(KGS.period, period.iri):
+                change.erase_property(fact.iri, KGS.period, period.iri, scopes)
+                change.erase(period.iri, scopes)
+
+    def _erase_unused(self, iris: set[NamedNode], use: NamedNode) -> None:
+        for iri in iris:
+            if self._view.describe(iri, self._scopes) and not next(
+                self._view.having(use, iri, self._scopes), None
+            ):
+                self._change.erase(iri, self._scopes)
+
+
+def erase_dangling_facts(change: Change) -> None:
+    """A fact in other scopes, even hidden ones, may have a forgotten note or fact as an end, and quote it."""
+    checked: set[NamedNode] = set()
+    while gone := _erased_claims(change) - checked:
+        checked |= gone
+        change.see_everything()
+        erasers: dict[ScopeSet, Eraser] = {}
+        for iri in gone:
+            for fact in (*change.view.having(RDF.subject, iri), *change.view.having(RDF.object, iri)):
+                if graphs.records_graph(fact.scopes) not in change.erasure.graphs:
+                    erasers.setdefault(fact.scopes, Eraser(change, fact.scopes)).add(fact.iri)
+        for eraser in erasers.values():
+            eraser.finish()
+
+
+def _erased_claims(change: Change) -> set[NamedNode]:
+    if not change.erasure:
+        return set()
+    return {
+        quad.subject
+        for quad in change.draft.delta.removed
+        if quad.predicate == RDF.type
+        and quad.object in (KGS.Fact, KGS.Note)
+        and isinstance(quad.subject, NamedNode)
+    }

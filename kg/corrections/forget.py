@@ -1,0 +1,160 @@
+"""Erasure. Unlike a retraction it leaves only a tombstone, at every `as_of`."""
+
+from itertools import islice
+from typing import Literal
+
+from pydantic import Field
+from pyoxigraph import NamedNode
+
+from kg.corrections.erasing import Eraser
+from kg.corrections.reach import Reach
+from kg.memory.ending import holding_after
+from kg.memory.entities import is_entity
+from kg.memory.facts import as_fact
+from kg.memory.records import Paging, Record, common_fields, record_type
+from kg.memory.resolving import unknown
+from kg.model.errors import conflict, invalid, quoted
+from kg.model.scopes import Role, ScopeSet
+from kg.model.terms import KGS, PROV, RDF
+from kg.operations.arguments import (
+    Name,
+    Prose,
+    ScopeNames,
+    Value,
+    Write,
+    Written,
+    optional,
+    required,
+    unless_empty,
+)
+from kg.operations.declaration import Effect, operation
+from kg.storage.change import Change
+from kg.storage.view import View
+
+_REFS_SHOWN = 100
+
+
+class Forget(Write):
+    ref: Name = required("A name or a ref.")
+    cascade: bool = optional("Also erase an entity's live facts.", False)
+    reason: Prose | None = optional("Kept in the tombstone.")
+
+
+class Forgotten(Written):
+    found: bool
+    erased: list[str] = Field(default_factory=list)
+    more_erased: int | None = unless_empty()
+    remaining: list[str] = Field(default_factory=list)
+    """Records that were remembered with it, may say the same, and stay."""
+
+
+@operation(group="memory", effect=Effect.ERASE, listed=True)
+def forget(change: Change, request: Forget) -> Forgotten:
+    """Erase a record, and what rests on it alone, from every past too. To keep history, use retract."""
+    reach, view = Reach(change, request), change.view
+    if (iri := reach.find(request.ref)) is None:
+        change.warn(unknown(view, request.ref).message)
+        return Forgotten(found=False)
+    _refuse_if_it_cannot_go(view, iri)
+    erasers = {one.scopes: Eraser(change, one.scopes) for one in reach.descriptions(iri)}
+    for eraser in erasers.values():
+        eraser.add(iri)
+    if not request.cascade:
+        _refuse_if_facts_are_live(view, iri, list(erasers.values()))
+    companions = dict.fromkeys(one for eraser in erasers.values() for one in _companions(view, eraser))
+    for scopes, eraser in erasers.items():
+        eraser.finish()
+        _leave_tombstone(change, iri, request.reason, scopes)
+    erased = list(dict.fromkeys(view.iris.ref(one) for eraser in erasers.values() for one in eraser.doomed))
+    remaining = (one for one in (iri, *companions) if view.descriptions(one))
+    return Forgotten(
+        found=bool(erasers),
+        scope=change.caller.label(next(iter(erasers), change.scopes)),
+        erased=erased[:_REFS_SHOWN],
+        more_erased=max(0, len(erased) - _REFS_SHOWN) or None,
+        remaining=[view.iris.ref(one) for one in islice(remaining, _REFS_SHOWN)],
+    )
+
+
+def _refuse_if_it_cannot_go(view: View, iri: NamedNode) -> None:
+    if view.iris.collection(iri) in ("commits", "tombstones"):
+        raise invalid(f"{view.iris.ref(iri)} is part of the audit trail. Forget the records themselves.")
+    if view.imported(iri) and not view.iris.collection(iri):
+        raise invalid(
+            f"{iri.value} is described in a user graph, which is not made of records. "
+            "forget_scope erases the user graphs of a scope."
+        )
+
+
+def _refuse_if_facts_are_live(view: View, iri: NamedNode, erasers: list[Eraser]) -> None:
+    if not any(is_entity(eraser.doomed[iri]) for eraser in erasers):
+        return
+    facts = filter(None, (as_fact(one) for eraser in erasers for one in eraser.doomed.values()))
+    if live := holding_after(view, facts, view.clocks.now):
+        raise conflict(
+            f"{view.iris.ref(iri)} has live facts ({len(live)}). Pass cascade to erase them with it.",
+            facts=[view.iris.ref(fact.iri) for fact in live[:_REFS_SHOWN]],
+        )
+
+
+def _companions(view: View, eraser: Eraser) -> list[NamedNode]:
+    """A note's entities, an entity's notes, and the notes that a fact came from."""
+    found = []
+    for record in eraser.doomed.values():
+        found += record.nodes(KGS.mentions) + record.nodes(PROV.wasDerivedFrom)
+        found += [note.iri for note in view.having(KGS.mentions, record.iri, record.scopes)]
+    return found
+
+
+def _leave_tombstone(
+    change: Change, forgotten: NamedNode | str, reason: str | None, scopes: ScopeSet
+) -> None:
+    change.create("tombstones", {RDF.type: KGS.Tombstone, KGS.forgot: forgotten, KGS.reason: reason}, scopes)
+
+
+class ForgetScope(Write):
+    scope: ScopeNames = required("The scope to erase, with every intersection that includes it.")
+    confirm: Value = required("The scope's name again, or true.")
+    reason: Prose | None = optional("Kept in the tombstone.")
+
+
+class ScopeForgotten(Written):
+    found: bool
+
+
+@operation(group="memory", effect=Effect.ERASE)
+def forget_scope(change: Change, request: ForgetScope) -> ScopeForgotten:
+    """Erase every record and user graph of one scope, from every past too."""
+    change.caller.require(Role.ADMIN, change.scopes)
+    name = ",".join(request.scope)
+    if request.confirm is not True and request.confirm not in (name, request.scope, "true"):
+        raise invalid(f"This erases all of {quoted(name)} for good. Pass that name as confirm to go on.")
+    change.see_everything()
+    doomed = [
+        scopes for scopes in change.view.scope_sets if scopes >= change.scopes and _holds_data(change, scopes)
+    ]
+    for scopes in doomed:
+        change.erase_scope_set(scopes)
+    if doomed:
+        _leave_tombstone(change, name, request.reason, change.scopes)
+    return ScopeForgotten(found=bool(doomed))
+
+
+def _holds_data(change: Change, scopes: ScopeSet) -> bool:
+    """After it was forgotten, a scope holds one tombstone and the commit that made it."""
+    commits = list(islice(change.view.having(RDF.type, PROV.Activity, scopes), 2))
+    return [commit.text(KGS.operation) for commit in commits] not in ([], ["forget_scope"])
+
+
+class TombstoneRecord(Record):
+    type: Literal["tombstone"] = "tombstone"
+    forgot: str
+    reason: str | None
+
+
+@record_type("tombstones")
+def tombstone_record(view: View, iri: NamedNode, paging: Paging) -> TombstoneRecord:
+    tombstone = view.descriptions(iri)[0]
+    record = tombstone.node(KGS.forgot)
+    forgot = view.iris.ref(record) if record else tombstone.text(KGS.forgot)
+    return TombstoneRecord(**common_fields(view, tombstone), forgot=forgot, reason=tombstone.text(KGS.reason))
