@@ -30,7 +30,9 @@ from kg.model.values import time_of, to_literal
 from kg.storage import graphs
 from kg.storage.delta import Delta, Place
 from kg.storage.description import Description
+from kg.storage.graph_update import is_free_rdf, write_delta
 from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGraph
+from kg.storage.heap import release_freed_memory
 from kg.storage.journal import BEFORE_ANY_COMMIT, Journal
 from kg.storage.overlaps import track_overlaps
 from kg.storage.projection import project
@@ -40,9 +42,8 @@ log = logging.getLogger(__name__)
 
 _CACHED_DESCRIPTIONS = 20_000
 _CACHED_TEXT_CHARACTERS = 4_000
-_QUADS_PER_UPDATE = 2_000
+_QUADS_PER_FLUSH = 20_000
 _DAMAGE = re.compile("corrupt|no such file|invalid argument", re.IGNORECASE)
-_ATOMIC_GRAPHS = (f"<{graphs.PREFIX}records/", f"<{graphs.PREFIX}current/", str(BOOKKEEPING), str(DIRECTORY))
 
 
 class QuadStore:
@@ -55,6 +56,7 @@ class QuadStore:
         self._descriptions: dict[tuple[NamedNode, ScopeSet], Description] = {}
         self.vocabulary_version = 0
         self.cache_hits = self.cache_misses = 0
+        self._unflushed = 0
         try:
             self._open()
         except BaseException:
@@ -127,7 +129,7 @@ class QuadStore:
             delta.add(Quad(q.subject, q.predicate, q.object, CORE) for q in parse(text, RdfFormat.TURTLE))
             delta.follow_with(track_overlaps(self._store, delta.by_place()))
             delta.add([digest])
-            self._write(delta)
+            write_delta(self._store, delta)
 
     def _read_bookkeeping(self) -> None:
         marker = self._marker()
@@ -237,6 +239,12 @@ class QuadStore:
             self.vocabulary_version += 1
         if DIRECTORY in edited_graphs:
             self._read_directory()
+        self._unflushed += sum(map(len, edits.values()))
+        if self._unflushed > _QUADS_PER_FLUSH:
+            # RocksDB would otherwise hold hundreds of megabytes of recent writes in memory.
+            self._unflushed = 0
+            self._store.flush()
+            release_freed_memory()
 
     def _write_with_bookkeeping(
         self, edits: Mapping[Place, Delta], derived: Delta, marker: Mapping[NamedNode, object]
@@ -248,37 +256,20 @@ class QuadStore:
         marks = {key: Quad(BOOKKEEPING, key, to_literal(value), BOOKKEEPING) for key, value in marker.items()}
         delta.remove(self._marks[key] for key in marks if key in self._marks)
         delta.add(marks.values())
-        self._write(delta)
+        write_delta(self._store, delta)
         self._marks |= marks
         self._set_alarms(quad for quad in derived.added if quad.predicate == KGS.due)
 
     def _other_spellings(self, edits: Mapping[Place, Delta]) -> Iterator[Quad]:
         """Oxigraph holds `01` and `1` as one term, so removing one from a user graph would take the other."""
         for place, edit in edits.items():
-            if typed := {quad.predicate for quad in edit.removed if _is_free_rdf(quad) and _is_typed(quad)}:
+            if typed := {quad.predicate for quad in edit.removed if is_free_rdf(quad) and _is_typed(quad)}:
                 yield from (quad for quad in self._journal.said_about(place) if quad.predicate in typed)
 
     def _set_alarms(self, alarms: Iterable[Quad]) -> None:
         for quad in alarms:
             assert isinstance(quad.subject, NamedNode) and isinstance(quad.object, Literal)
             heapq.heappush(self._alarms, (time_of(quad.object), quad.subject.value))
-
-    def _write(self, delta: Delta) -> None:
-        """One atomic update.
-
-        An update cannot name blank nodes and is slow to parse when large, so the content of user graphs
-        and of the vocabulary goes first, through the quad API. Should the process die between the two,
-        the commit number has not moved, and applying the commit again is harmless.
-        """
-        removed, added = list(delta.removed), list(delta.added)
-        if len(delta) > _QUADS_PER_UPDATE or any(map(_has_blank_node, (*removed, *added))):
-            for quad in filter(_is_free_rdf, removed):
-                self._store.remove(quad)
-            self._store.extend(filter(_is_free_rdf, added))
-            removed, added = (
-                [quad for quad in quads if not _is_free_rdf(quad)] for quads in (removed, added)
-            )
-        self._store.update(f"DELETE DATA {{ {_as_data(removed)} }}; INSERT DATA {{ {_as_data(added)} }}")
 
 
 def is_corruption(error: Exception) -> bool:
@@ -288,15 +279,3 @@ def is_corruption(error: Exception) -> bool:
 
 def _is_typed(quad: Quad) -> bool:
     return isinstance(term := quad.object, Literal) and not term.language and term.datatype != XSD.string
-
-
-def _has_blank_node(quad: Quad) -> bool:
-    return isinstance(quad.subject, BlankNode) or isinstance(quad.object, BlankNode)
-
-
-def _is_free_rdf(quad: Quad) -> bool:
-    return not str(quad.graph_name).startswith(_ATOMIC_GRAPHS)
-
-
-def _as_data(quads: Iterable[Quad]) -> str:
-    return " ".join([f"GRAPH {quad.graph_name} {{ {quad.triple} }}" for quad in quads])
