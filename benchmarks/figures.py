@@ -1,0 +1,30 @@
+"""What a benchmark reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median, quantiles
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    value: float
+    unit: str
+    at_most: float | None = None
+
+    @property
+    def misses_target(self) -> bool:
+        return self.at_most is not None and self.value > self.at_most
+
+    def __str__(self) -> str:
+        line = f"{self.name:<52}{self.value:>9.1f} {self.unit:<3}"
+        if self.at_most is None:
+            return line.rstrip()
+        return f"{line}  at most {self.at_most:g}: {'MISSED' if self.misses_target else 'met'}"
+
+
+def latencies(name: str, seconds: Sequence[float]) -> list[Figure]:
+    return [
+        Figure(f"{name}, median", median(seconds) * 1000, "ms"),
+        Figure(f"{name}, 95th percentile", quantiles(seconds, n=20, method="inclusive")[-1] * 1000, "ms"),
+    ]

@@ -1,0 +1,32 @@
+"""Loading and rebuilding in process, without the embedder"""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+import kg
+from benchmarks import made_up
+from benchmarks.figures import Figure
+from benchmarks.scratch import scratch_directory
+from kg.model import limits
+
+_FACTS = int(os.environ.get("BENCH_FACTS", "10000"))
+
+
+def measure() -> Iterator[Figure]:
+    with scratch_directory() as directory:
+        (directory / "kg.toml").write_text('embedder = "none"')
+        payloads = islice(made_up.payloads(), _FACTS)
+        with kg.open(directory) as graph:
+            started = time.perf_counter()
+            while batch := list(islice(payloads, limits.LIST_ITEMS)):
+                graph.call("remember_batch", items=batch)
+            yield Figure(f"remember_batch of {_FACTS:,} facts", time.perf_counter() - started, "s")
+        for layer in ("graph", "index"):
+            shutil.rmtree(directory / layer)
+        started = time.perf_counter()
+        with kg.open(directory) as graph:
+            graph.status()
+            yield Figure("rebuild of them from the journal", time.perf_counter() - started, "s")
