@@ -68,5 +68,5 @@ def test_an_install_from_a_git_url_does_the_main_job(tmp_path):
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for words in (["init"], ["add", "."], ["commit", "-m", "Release"]):
         run(*git, *words, cwd=repository)
-    command = install(tmp_path / "environment", f"kg-server[all] @ git+{repository.as_uri()}")
+    command = install(tmp_path / "environment", f"git+{repository.as_uri()}")
     check_main_job(command, tmp_path)

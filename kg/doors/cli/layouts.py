@@ -115,7 +115,6 @@ def _status(reply: Reply) -> Iterator[str]:
     ]
     calls = sum(reply["usage"]["calls"].values())
     summary = {
-        "kg": reply["version"],
         "user": caller["user"],
         "project": caller["project"],
         "scopes": [f"{scope['name']} ({scope['role']})" for scope in reply["scopes"]],

@@ -89,7 +89,9 @@ def _run(words: list[str]) -> int:
         return kg.main(words or ["--help"], prog_name="kg", standalone_mode=False, obj=Invocation()) or 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "kg"
-        show_error(invalid(f"{error.format_message()} See `{command} --help`."), as_json)
+        cause = " ".join(error.format_message().split())
+        cause += "" if cause.endswith((".", "?", ")")) else "."
+        show_error(invalid(f"{cause} See `{command} --help`."), as_json)
         return _MISUSED
     except KgError as error:
         show_error(error, as_json)

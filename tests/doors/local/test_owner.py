@@ -76,9 +76,11 @@ def test_a_request_asked_again_of_the_next_owner_gets_the_first_reply(shell):
     shell.text("status")
     with closing(Connection.to_owner(shell.directory)) as connection:
         first = connection.ask(request("remember", text="Written once."))
-    os.kill(shell.owner.pid, signal.SIGKILL)
-    with kg.open(shell.directory) as graph, closing(Connection.to_owner(shell.directory)) as connection:
-        graph.status()
+    pid = shell.owner.pid
+    os.kill(pid, signal.SIGKILL)
+    eventually(lambda: has_ended(pid))
+    shell.text("status")
+    with closing(Connection.to_owner(shell.directory)) as connection:
         assert connection.ask(request("remember", text="Written once.")) == first
     assert first["note"]["outcome"] == "created"
 

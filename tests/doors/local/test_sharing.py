@@ -45,7 +45,11 @@ def write_as_shell(shell, after_each):
         )
 
 
-@pytest.mark.parametrize("killed_after", [(), (5, 30)], ids=["undisturbed", "owner killed twice"])
+@pytest.mark.parametrize(
+    "killed_after",
+    [pytest.param((), marks=pytest.mark.slow), (5, 30)],
+    ids=["undisturbed", "owner killed twice"],
+)
 def test_two_agents_and_a_shell_write_sixty_facts_at_once(shell, killed_after):
     replies, killed = [], set()
 
