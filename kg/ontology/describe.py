@@ -8,6 +8,7 @@ from pyoxigraph import NamedNode, QuerySolution
 
 from kg.model.errors import invalid
 from kg.model.names import name_words
+from kg.model.sql_columns import SQL_COLUMNS
 from kg.model.tokens import estimate_tokens
 from kg.model.words import index_terms, query_terms
 from kg.ontology.vocabulary import Kind, Predicate, Vocabulary, used_predicates, vocabulary_of
@@ -54,6 +55,7 @@ class Ontology(Answer):
     predicates: list[PredicateSummary] = Field(default_factory=list)
     imports: list[Import] = Field(default_factory=list)
     prefixes: dict[str, str] = Field(default_factory=dict)
+    sql_columns: dict[str, list[str]] = Field(default_factory=dict)
     omitted: str | None = unless_empty()
 
 
@@ -92,6 +94,9 @@ def _within(budget: int, prefixes: dict[str, str], entries: list[TermSummary | I
     for prefix, iri in prefixes.items():
         if (cost := estimate_tokens(f'"{prefix}":"{iri}",')) <= left and (prefix == "kg" or budget > 1_000):
             reply.prefixes[prefix], left = iri, left - cost
+    if budget > 1_000:
+        reply.sql_columns = {table: list(columns) for table, columns in SQL_COLUMNS.items()}
+        left -= estimate_tokens(reply.model_dump_json(include={"sql_columns"}))
     for index, entry in enumerate(entries):
         left -= estimate_tokens(entry.model_dump_json() + ",")
         if left < 0:

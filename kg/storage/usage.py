@@ -47,6 +47,10 @@ class Usage:
         query = "SELECT operation, sum(count) FROM calls WHERE user = ? AND day >= ? GROUP BY operation"
         return dict(self._database.rows(query, (user, since)))
 
+    def times_recalled(self, user: str) -> dict[str, int]:
+        self._save()
+        return dict(self._database.rows("SELECT iri, count FROM recalled WHERE user = ?", (user,)))
+
     def durations(self, operation: str) -> list[float]:
         """Those of the latest calls since the owner started, in seconds."""
         with self._lock:

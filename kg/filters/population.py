@@ -1,0 +1,69 @@
+"""Which entities, notes and facts a view shows, before any filter."""
+
+import heapq
+from collections.abc import Collection, Iterator
+from itertools import groupby
+from typing import Literal
+
+from pyoxigraph import NamedNode
+
+from kg.filters.checks import one_of
+from kg.filters.sources import Ask, Imported, Periods, Reader, Source, Stored
+from kg.memory.notes import read_note
+from kg.model.terms import KGS, OWL, PROV, RDF
+from kg.ontology.vocabulary import vocabulary_of
+from kg.storage.view import View
+
+RecordType = Literal["entity", "note", "fact"]
+COLLECTIONS: dict[RecordType, str] = {"entity": "entities", "note": "notes", "fact": "facts"}
+_ENDINGS = (KGS.expiresAt, KGS.endedAt, PROV.wasInvalidatedBy)
+
+
+def shown(reader: Reader, type: RecordType, among: Collection[NamedNode] | None = None) -> set[NamedNode]:
+    if among is not None and not among:
+        return set()
+    ask = Ask(among=among)
+    found = {"entity": _entities, "note": _notes, "fact": _facts}[type](reader, ask)
+    return found if among is None else found.intersection(among)
+
+
+def in_order(reader: Reader, type: RecordType, start: str) -> Iterator[NamedNode]:
+    """At least all that are shown, by IRI from `start` on, read only as far as they are asked for."""
+    records = (one.iri.value for one in reader.view.records(COLLECTIONS[type], start))
+    typed = _holders(reader, Imported(RDF.type), Ask()) if type == "entity" else set()
+    imported = sorted(iri.value for iri in typed if iri.value >= start)
+    return (NamedNode(iri) for iri, _ in groupby(heapq.merge(records, imported)))
+
+
+def kind_classes(view: View) -> set[NamedNode]:
+    """The kinds, and the outside classes that are equivalent to one."""
+    kinds = vocabulary_of(view).kinds.by_iri
+    return {*kinds, *(same for kind in kinds.values() for same in kind.triples.nodes(OWL.equivalentClass))}
+
+
+def _holders(reader: Reader, source: Source, ask: Ask) -> set[NamedNode]:
+    return {record for record, _ in source.pairs(reader, ask)}
+
+
+def _entities(reader: Reader, ask: Ask) -> set[NamedNode]:
+    iris = reader.view.iris
+    named = _holders(reader, Stored((KGS.nameKey,)), ask)
+    found = {iri for iri in named if iris.collection(iri)}
+    if typed := Imported(RDF.type).pairs(reader, ask):
+        classes = kind_classes(reader.view)
+        found |= {
+            iri for iri, kind in typed if (kind in classes or iri in named) and not iris.collection(iri)
+        }
+    return {iri for iri in found if reader.survivor(iri) == iri}
+
+
+def _notes(reader: Reader, ask: Ask) -> set[NamedNode]:
+    view = reader.view
+    doubtful = notes = _holders(reader, Stored((RDF.type,)), Ask(one_of([KGS.Note]), ask.among))
+    if view.clocks.asked_at is None:
+        doubtful = {iri for end in _ENDINGS for iri in _holders(reader, Stored((end,), "notes"), ask)}
+    return notes - {iri for iri in doubtful if not ((note := read_note(view, iri)) and note.is_shown(view))}
+
+
+def _facts(reader: Reader, ask: Ask) -> set[NamedNode]:
+    return _holders(reader, Periods("fact", "predicate"), ask)

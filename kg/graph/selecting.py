@@ -1,0 +1,82 @@
+"""What `find` and `count` share: choosing records, and naming a field to order or group them by."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from pydantic import model_validator
+from pyoxigraph import Literal, NamedNode
+
+from kg.filters.checks import Held
+from kg.filters.fields import Field, Holds, field_at, unknown_field
+from kg.filters.matching import Filter
+from kg.filters.population import RecordType
+from kg.filters.sources import Reader
+from kg.filters.syntax import Restriction, Value, parse_path
+from kg.memory.entities import read_entity
+from kg.memory.rows import end_row
+from kg.model.times import format_time
+from kg.model.values import from_literal, time_of
+from kg.ontology.vocabulary import vocabulary_of
+from kg.operations.arguments import Prose, Read, TermName, optional
+from kg.operations.call import Call
+from kg.storage.view import View
+from kg.storage.workers import Deadline
+
+
+class Selection(Read):
+    type: RecordType = "entity"
+    kind: TermName | None = None
+    filter: Prose | None = optional("AIP-160.")
+
+    @model_validator(mode="after")
+    def _only_entities_have_kinds(self) -> Self:
+        if self.kind and self.type != "entity":
+            raise ValueError(f"Only entities have a kind. Leave it out for the type {self.type}.")
+        return self
+
+
+def query_deadline(call: Call) -> Deadline:
+    return Deadline("query", "query_timeout", call.services.settings.query_timeout, call.abandoned)
+
+
+def compile_selection(reader: Reader, request: Selection) -> Filter:
+    kind = None
+    if request.kind:
+        iri = vocabulary_of(reader.view).kind(request.kind).iri
+        kind = Restriction(("kind",), "=", Value((iri.value,), is_quoted=True, offset=0), 0)
+    return Filter(reader, request.filter or "", [request.type], kind)
+
+
+def named_field(reader: Reader, type: RecordType, name: str, warnings: list[str]) -> Field:
+    """One that no record has is absent on all of them, and worth a warning."""
+    path = parse_path(name)
+    if field := field_at(reader, type, path):
+        return field
+    warnings.append(unknown_field(reader, [type], path))
+    return Field(Holds.JSON, [])
+
+
+def own_values(view: View, field: Field, record: NamedNode, values: Sequence[Held]) -> Sequence[Held]:
+    """Scopes and user graphs may each give an entity a kind. Replies show one, so that one counts."""
+    if (
+        field.holds == Holds.KIND
+        and len(values) > 1
+        and (entity := read_entity(view, record))
+        and entity.kind
+    ):
+        return [entity.kind]
+    return values
+
+
+def plain(view: View, field: Field, value: Held) -> object:
+    """A value as a reply shows it: a term or a record by its name."""
+    if isinstance(value, Literal):
+        return format_time(time_of(value)) if field.holds == Holds.TIME else from_literal(value)
+    if field.holds in (Holds.KIND, Holds.PREDICATE):
+        return vocabulary_of(view).name(value)
+    return record_name(view, value)
+
+
+def record_name(view: View, iri: NamedNode) -> str:
+    entity = read_entity(view, iri)
+    return entity.name if entity else end_row(view, iri, frozenset()).name
