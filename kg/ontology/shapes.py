@@ -36,17 +36,30 @@ class DerivedShapes:
         self._built: dict[str, Shapes] = {}
 
     def of_ends(self, predicate: Predicate) -> "Shapes":
+        return self._shape(self._ends(predicate))
+
+    def of_properties(self, term: Definition) -> "Shapes":
+        return self._shape(self._properties(term))
+
+    def as_turtle(self, term: Definition) -> str | None:
+        """All the shapes of one term; None if it constrains nothing."""
+        bodies = [self._properties(term)] if term.property_schema else []
+        if isinstance(term, Predicate) and (term.subject_kinds or term.object_kinds):
+            bodies.insert(0, self._ends(term))
+        return "\n".join([_PREFIX, *(f"[] {body} ." for body in bodies)]) if bodies else None
+
+    def _ends(self, predicate: Predicate) -> str:
         """Domain and range."""
         parts = [f"a sh:NodeShape ; sh:targetSubjectsOf {predicate.iri}"]
         if predicate.subject_kinds:
             parts.append(_one_of(predicate.subject_kinds))
         if predicate.object_kinds:
             parts.append(f"sh:property [ sh:path {predicate.iri} ; {_one_of(predicate.object_kinds)} ]")
-        return self._shape(" ; ".join(parts))
+        return " ; ".join(parts)
 
-    def of_properties(self, term: Definition) -> "Shapes":
+    def _properties(self, term: Definition) -> str:
         """A kind's properties, or a predicate's attributes."""
-        return self._shape(shape_for(term.property_schema or {}, lambda name: self.path(term, name)))
+        return shape_for(term.property_schema or {}, lambda name: self.path(term, name))
 
     def path(self, term: Definition, name: str) -> NamedNode:
         return self._vocabulary.predicate_iri(name) if isinstance(term, Kind) else self._iris.field(name)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -19,6 +19,7 @@ from kg.storage.description import Description
 from kg.storage.draft import Draft
 from kg.storage.journal import Commit
 from kg.storage.layers import Layers
+from kg.storage.log import Log
 from kg.storage.passages import Ids, Passage, Scores
 from kg.storage.snapshot import Dataset, Past
 
@@ -125,6 +126,14 @@ class View:
             if quad.graph_name in self._visible and isinstance(subject := quad.subject, NamedNode):
                 yield subject
 
+    def revised(self, predicate: NamedNode) -> list[tuple[NamedNode, ScopeSet]]:
+        """The records that at `as_of` may have had a value of this property that they no longer have."""
+        return [
+            (cast(NamedNode, subject), self._visible[graph])
+            for graph, subject in self._layers.journal.places_that_lost(predicate, self.last_commit)
+            if graph in self._visible
+        ]
+
     def types(self, node: NamedNode | BlankNode) -> set[NamedNode]:
         """Its classes, in records and in user graphs."""
         found = (
@@ -195,6 +204,22 @@ class View:
         """None unless it changed something visible."""
         visible = self.descriptions(self.iris.record("commits", number))
         return self._layers.journal.commit(number) if visible else None
+
+    @property
+    def log(self) -> Log:
+        """The journal, as far as it is about what this view sees."""
+        return Log(self._layers.journal, self._visible, self.user_graphs, self.last_commit)
+
+    def imported_links(self, iri: NamedNode) -> Iterator[tuple[Quad, graphs.UserGraph]]:
+        """Today's triples of user graphs that have it at either end, less those added after `as_of`."""
+        match, undoing, as_of = self._layers.quads.match, self._layers.journal.undoing, self.clocks.as_of
+        for graph in self.user_graphs:
+            name = graph.stored_as
+            for quad in chain(match(iri, None, None, name), match(None, None, iri, name)):
+                if not (isinstance(quad.subject, NamedNode) and isinstance(quad.object, NamedNode)):
+                    continue
+                if not as_of or quad not in undoing(Place(name, quad.subject), as_of.number).removed:
+                    yield quad, graph
 
     def vocabulary_quads(self, term: NamedNode | None = None) -> list[Quad]:
         """The vocabulary as it is now, whatever `as_of` is: today's names must work for any time."""
