@@ -62,7 +62,8 @@ class TextIndex:
         self.database = open_disposable(path, _SCHEMA, _VERSION)
         [(self.commit, time)] = self.database.rows("SELECT number, time FROM progress")
         known = journal.commit(self.commit)
-        if self.commit and (known is None or format_time(known.time) != time):
+        follows = known is not None and format_time(known.time) == time
+        if self.commit and (not follows or self.commit < journal.erased_through):
             self.database.close()
             delete_database(path)
             self.database, self.commit = open_disposable(path, _SCHEMA, _VERSION), 0
