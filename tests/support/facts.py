@@ -2,7 +2,11 @@
 
 import pytest
 
+from kg.memory.payloads import Payload
+from kg.memory.writer import Writer
 from kg.model.errors import KgError
+from kg.storage.periods import PROPOSED
+from kg.storage.store import Intent
 
 
 def entities(**kinds):
@@ -52,3 +56,13 @@ def refusal(memory, operation, **arguments):
         memory.call(operation, **arguments)
     assert memory.last_commit == before
     return caught.value
+
+
+def propose(memory, **payload):
+    """Commit a payload as a connector would bring it. Gives what `remember` would."""
+    caller = memory.caller
+
+    def build(change):
+        return Writer(change, Payload(**payload), trust=PROPOSED).write().model_dump(mode="json")
+
+    return memory.engine.services.store.write(Intent(caller, "propose", caller.write_scopes(None)), build)
