@@ -3,7 +3,7 @@
 PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
 .PHONY: help demo test test-slow bench generate lint
@@ -34,7 +34,8 @@ lint: .venv/with-lint ## Check style, types and the direction of imports
 
 # Each stamp says that the extra of its name is installed.
 .venv/with-all .venv/with-test .venv/with-lint: .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[$*]'
+	@echo "Installing kg[$*] into .venv. The first time takes a minute or two."
+	@$(INSTALL) '.[$*]'
 	@touch $@
 
 $(BIN)/pip:
