@@ -37,6 +37,7 @@ class Check:
 
 
 ANYTHING = Check(Sparql("true"))
+ANY_LITERAL = Check(Sparql("isLiteral(?value)"))
 ANY_TEXT = Check(_IS_TEXT)
 ANY_NUMBER = Check(Sparql("isNumeric(?value)"))
 

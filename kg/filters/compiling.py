@@ -48,7 +48,7 @@ class Compiler:
         if isinstance(condition, Function):
             return self._related(condition)
         field = field_at(self._reader, self._type, condition.path)
-        return field and Probe(field, self._checks(field, condition))
+        return Probe(field, self._checks(field, condition)) if field else None
 
     def _related(self, call: Function) -> Probe:
         texts = [argument.text for argument in call.arguments]
@@ -63,6 +63,11 @@ class Compiler:
         field, target = Field(Holds.END, ways), call.arguments[1]
         if texts[1] == "*":
             return Probe(field, [checks.ANYTHING])
+        if records := self._records("=", target):
+            return Probe(field, [checks.one_of(self._reader.with_members(records))])
+        if texts[0] == "*":
+            self._warn_of_unknown("=", target)
+            return Probe(field, [])
         return Probe(field, self._checks(field, Restriction((texts[0],), "=", target, call.offset)))
 
     def _checks(self, field: Field, restriction: Restriction) -> list[Check]:

@@ -201,7 +201,8 @@ class Periods:
             start = [periods_from(self.value, ask.check.terms)]
         elif self.predicate:
             start = [periods_from("predicate", [self.predicate])]
-        parts = [Sparql(f"{link} .") for part, link in _LINKS.items() if part in (self.record, self.value)]
+        wanted = {self.record, self.value} - {"predicate"}  # The query binds that one itself.
+        parts = [Sparql(f"{link} .") for part, link in _LINKS.items() if part in wanted]
         if self.record != "fact":  # A proposed fact can be found itself, but says nothing of its ends.
             parts.append(Sparql('FILTER EXISTS { ?period kgs:trust "asserted" }'))
         rows = reader.select(

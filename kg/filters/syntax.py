@@ -103,12 +103,13 @@ def parse_filter(text: str) -> Node:
 
     if not text.strip():
         return And(())
-    parser, depth, conditions, last = _parser().parse_interactive(text), 0, 0, None
+    parser: Any = _parser().parse_interactive(text)  # Lark has no types for it.
+    depth, values, last = 0, 0, None
     try:
         for token in parser.iter_parse():
             depth += (token.type == "_OPEN") - (token.type == "_CLOSE")
-            conditions += token.type in ("STRING", "WORD")
-            _check_size(text, token, depth, conditions)
+            values += token.type in ("STRING", "WORD")
+            _check_size(text, token, depth, values)
             last = token
         tree: Node = parser.feed_eof(last)
     except (UnexpectedCharacters, UnexpectedToken) as error:

@@ -2,14 +2,16 @@
 
 import heapq
 import json
-from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
 from pyoxigraph import NamedNode
 
+from kg.filters.checks import ANY_LITERAL
+from kg.filters.derived import Merged
 from kg.filters.matching import Matcher
-from kg.filters.sources import Reader
+from kg.filters.population import RecordType
+from kg.filters.sources import Ask, Periods, Reader
 from kg.graph.ordering import Order
 from kg.graph.selecting import Selection, compile_selection, query_deadline
 from kg.memory.entities import read_entity
@@ -104,7 +106,7 @@ def find(call: Call, request: Find) -> Found:
             page = _ordered(call, matcher, order, request.limit + 1, *after)
         else:
             page = [(iri, "") for iri in matcher.first(request.limit + 1, after[1])]
-        items = [_ITEMS[request.type](view, iri) for iri, _ in page[: request.limit]]
+        items = _items(reader, request.type, [iri for iri, _ in page[: request.limit]])
     reply = Found(items=items, next_cursor=None, warnings=compiled.warnings)
     if len(page) > request.limit:
         last, ranks = page[request.limit - 1]
@@ -123,14 +125,24 @@ def _ordered(
     return [(iri, json.dumps(positions[iri][0], ensure_ascii=False)) for iri in first]
 
 
-def _entity_item(view: View, iri: NamedNode) -> EntityItem:
+def _items(reader: Reader, type: RecordType, iris: list[NamedNode]) -> list[Item]:
+    view = reader.view
+    if type != "entity":
+        return [_note_item(view, iri) if type == "note" else _fact_item(view, iri) for iri in iris]
+    # One query for the whole page spares one for each entity that has no values.
+    values = Merged(Periods("subject", "object")).pairs(reader, Ask(ANY_LITERAL, iris))
+    with_values = {iri for iri, _ in values}
+    return [_entity_item(view, iri, iri in with_values or bool(view.imported(iri))) for iri in iris]
+
+
+def _entity_item(view: View, iri: NamedNode, has_values: bool) -> EntityItem:
     entity = read_entity(view, iri)
     assert entity is not None
     return EntityItem(
         **dict(entity_row(view, entity)),
         description=entity.description,
         confidence=entity.confidence,
-        properties=properties_of(view, entity),
+        properties=properties_of(view, entity) if has_values else {},
     )
 
 
@@ -162,10 +174,3 @@ def _fact_item(view: View, iri: NamedNode) -> FactItem:
     spans = [Span(valid_from=one.interval.start, valid_until=one.interval.until) for one in periods]
     row = fact_row(view, fact, fact.period_in_force(view) or periods[-1])
     return FactItem(**dict(row), periods=spans if len(spans) > 1 else None)
-
-
-_ITEMS: dict[str, Callable[[View, NamedNode], Item]] = {
-    "entity": _entity_item,
-    "note": _note_item,
-    "fact": _fact_item,
-}

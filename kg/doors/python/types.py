@@ -669,6 +669,7 @@ class Ontology(TypedDict):
     predicates: list[PredicateSummary]
     imports: list[Import]
     prefixes: dict[str, str]
+    sql_columns: dict[str, list[str]]
     omitted: NotRequired[str]
 
 
