@@ -21,7 +21,7 @@ def remarks(operation: str, reply: Reply) -> Iterator[str]:
     yield from (f"Warning: {warning}" for warning in reply.get("warnings") or ())
     if operation == "recall":
         yield from reply["degraded"]
-    if operation == "sparql" and reply["truncated"]:
+    if operation in ("sparql", "sql") and reply["truncated"]:
         yield f"There are more rows. {reply.get('more', '')}"
 
 
@@ -81,6 +81,17 @@ def _facts(reply: Reply) -> Iterator[str]:
         for fact in reply["facts"]
     ]
     yield from table(["subject", "predicate", "object", "from", "until", "scope", "ref"], rows)
+
+
+def _found(reply: Reply) -> Iterator[str]:
+    items = reply["items"]
+    if not items:
+        yield "Nothing matches."
+    elif items[0]["type"] == "fact":
+        yield from _facts({"facts": items})
+    else:
+        columns = ["name", "kind", "ref", "properties"] if items[0]["type"] == "entity" else ["ref", "text"]
+        yield from table(columns, [[item[column] or None for column in columns] for item in items])
 
 
 def _record(reply: Reply) -> Iterator[str]:
@@ -153,11 +164,13 @@ def _without(reply: Reply, *names: str) -> Reply:
 
 _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
     "describe_ontology": _ontology,
+    "find": _found,
     "get": _record,
     "list_facts": _facts,
     "recall": _recalled,
     "remember": _remembered,
     "remember_batch": _remembered,
     "sparql": _rows,
+    "sql": _rows,
     "status": _status,
 }
