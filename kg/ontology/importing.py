@@ -8,6 +8,7 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from kg.model.errors import invalid
 from kg.model.refs import parse_iri
+from kg.model.scopes import STORE_WIDE
 from kg.ontology.rdf_files import RdfFile, read_rdf
 from kg.operations.arguments import Name, Write, Written, optional
 from kg.operations.call import Call
@@ -60,6 +61,8 @@ def import_rdf(change: Change, request: ImportRdf, file: RdfFile) -> Imported:
 
     Data is added; the same ontology again replaces its graph.
     """
+    if file.is_vocabulary and request.scope is None and change.caller.curator:
+        change.write_to(STORE_WIDE)
     name = _graph_name(change, request.graph or file.ontology)
     graph = change.user_graph(name)
     triples = parse(file.triples, RdfFormat.N_TRIPLES, lenient=True)

@@ -12,11 +12,15 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, Triple, p
 
 from kg.model import limits
 from kg.model.errors import invalid, quoted, too_large
-from kg.model.terms import KGS, OWL, RDF, Term
+from kg.model.terms import KGS, OWL, RDF, RDFS, Term
 
 FORMATS = {
     RdfFormat.TURTLE: ("turtle", "ttl", "text/turtle"),
     RdfFormat.N_TRIPLES: ("ntriples", "n-triples", "nt", "application/n-triples"),
+}
+_DECLARING = {
+    *(OWL.Ontology, OWL.Class, RDFS.Class, RDF.Property, OWL.ObjectProperty, OWL.DatatypeProperty),
+    *(NamedNode(f"http://www.w3.org/ns/shacl#{shape}") for shape in ("NodeShape", "PropertyShape")),
 }
 _GZIP_MAGIC = b"\x1f\x8b"
 _XML_OR_JSON = re.compile(r"\s*(<\?xml|<!DOCTYPE|<rdf:RDF\s|<Ontology\s|\{|\[\s*\{)")
@@ -28,6 +32,8 @@ class RdfFile:
     """N-Triples: flat, and so safe for the owner to parse."""
     ontology: str | None
     imports: list[str]
+    is_vocabulary: bool
+    """It has an ontology header, or declares a class, a property or a shape."""
 
 
 def read_rdf(content: bytes, format: str | None, base: str | None) -> RdfFile:
@@ -65,6 +71,7 @@ def read_rdf(content: bytes, format: str | None, base: str | None) -> RdfFile:
         triples,
         next((header.value for header in headers if isinstance(header, NamedNode)), None),
         sorted({one.value for one in imports if isinstance(one, NamedNode)}),
+        any(quad.predicate == RDF.type and quad.object in _DECLARING for quad in quads),
     )
 
 
