@@ -117,6 +117,8 @@ class Changes:
         if forgotten := edit.after.node(KGS.forgot):
             ref = view.iris.ref(forgotten)
             row = ChangeRow(action="forgotten", type=type_of(view, forgotten), ref=ref, text=ref)
+        elif scope := edit.after.text(KGS.forgot):
+            row = ChangeRow(action="forgotten", type="scope", ref=view.iris.ref(iri), text=scope)
         elif fact := as_fact(edit.after):
             row = self._of_fact(edit, fact)
         elif is_entity(edit.after):

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 from pyoxigraph import NamedNode
 
+from kg.filters.matching import matching
 from kg.graph.changes import type_of
 from kg.graph.edges import Hops, node_row
 from kg.graph.grounds import PRIMARY_SOURCE, Ground, grounds_of
@@ -15,9 +16,10 @@ from kg.memory.lineage import is_source, source_label
 from kg.memory.merges import survivor
 from kg.memory.notes import Note, as_note, read_note
 from kg.memory.records import provenance
-from kg.memory.resolving import resolve_across_time
+from kg.memory.resolving import locate, resolve_across_time
 from kg.memory.rows import EntityRow, FactRow, fact_row, state_at
 from kg.memory.wording import predicate_words, sentence
+from kg.model import limits
 from kg.model.terms import KGS
 from kg.model.timeline import Interval
 from kg.model.times import BEGINNING
@@ -43,6 +45,7 @@ from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
 _TEXT_CHARACTERS = 1_000
+_HITS_TRIED = (1, 30, limits.PAGE_ITEMS)
 
 
 class Why(Read):
@@ -117,25 +120,38 @@ class Reasons(Answer):
     entities: list[EntityStep] = Field(default_factory=list)
     sources: list[SourceStep] = Field(default_factory=list)
     truncated: bool = False
+    warnings: list[str] | None = unless_empty()
 
 
 @operation(group="graph", effect=Effect.READ, positional=["query"])
 def why(call: Call, request: Why) -> Reasons:
     """Find a record or a triple, and give who stored it and the notes, reasons and sources behind it."""
-    ref = _best_match(call, request) if request.query else request.ref
+    ref, warnings = _best_match(call, request, request.query) if request.query else (request.ref, [])
     with call.reading(request) as view:
         if request.triple:
             return _of_triple(view, request.triple, request)
-        if ref is None:
-            return Reasons(found=False)
-        iri = resolve_across_time(view, ref)
-        return _explained(view, iri, _topics(view, iri) if request.query else [], request)
+        # A commit can land between the search and this view, and forget the match.
+        iri = ref and (locate(view, ref) if request.query else resolve_across_time(view, ref))
+        topics = _topics(view, iri) if iri and request.query else []
+        reply = _explained(view, iri, topics, request) if iri else Reasons(found=False)
+    reply.warnings = warnings or None
+    return reply
 
 
-def _best_match(call: Call, request: Why) -> str | None:
-    asked = {name: getattr(request, name) for name in (*Read.model_fields, "query", "filter")}
-    hits = recall(call, Recall.model_construct(**asked, limit=1)).hits
-    return hits[0].ref if hits else None
+def _best_match(call: Call, request: Why, query: str) -> tuple[str | None, list[str]]:
+    """With the warnings of the search. It looks further down only while no hit passes the filter."""
+    reading = {name: getattr(request, name) for name in Read.model_fields}
+    for limit in _HITS_TRIED:
+        recalled = recall(call, Recall.model_construct(**reading, query=query, limit=limit))
+        refs, warnings = [hit.ref for hit in recalled.hits], recalled.degraded
+        if request.filter:
+            with call.reading(request) as view:
+                hits = {iri: ref for ref in refs if (iri := locate(view, ref))}
+                passed = matching(view, request.filter, among=hits.keys())
+            refs, warnings = [hits[iri] for iri in hits if iri in passed.iris], warnings + passed.warnings
+        if refs or len(recalled.hits) < limit:
+            break
+    return next(iter(refs), None), warnings
 
 
 def _topics(view: View, iri: NamedNode) -> list[NamedNode]:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from kg.graph.cards import Section, fit, plain
 from kg.model.scopes import Caller, Role
 from kg.model.tokens import estimate_tokens
-from tests.support.facts import entities, fact, refusal, say
+from tests.support.facts import entities, fact, propose, refusal, say
 
 TEXT = st.text(st.sampled_from("ab Z1.#-_*`<[\n\r\u2028\x00北😀\\"), max_size=300)
 
@@ -103,3 +103,12 @@ def test_the_card_follows_the_clocks_merges_and_scopes(ada):
     assert ada.about(ref="Ben") == ada.about(ref="Ada")
     assert refusal(ada, "about", ref="Plan", as_of="commits/1").code == "E_NOT_FOUND"
     assert "get reads" in refusal(ada, "about", ref="commits/1").message
+
+
+def test_what_is_only_proposed_is_labelled(ada):
+    propose(ada, text="Ada knows Acme well.", facts=[fact("Ada", "knows", "Acme", "2025")])
+    card = ada.about(ref="Ada")["markdown"]
+
+    assert "- Ada knows Acme (from 2025-01-01, proposed)" in card and card.count("proposed") == 2
+    assert ada.neighbors(ref="Acme")["neighbors"][0]["via"]["trust"] == "asserted"
+    assert ada.path(start="Ada", end="Acme", predicates=["knows"])["facts"][0]["trust"] == "proposed"

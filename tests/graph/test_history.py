@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kg.model.scopes import Caller, Role
-from tests.support.facts import entities, fact, refusal, say
+from tests.support.facts import entities, fact, propose, refusal, say
 
 
 def told(memory, ref=None, **read):
@@ -119,3 +119,20 @@ def test_of_a_forgotten_record_only_who_when_and_why_remain(memory):
         assert (commit["actor"], commit["operation"]) == ("owner", "forget")
         assert (change["action"], change["ref"], change["reason"]) == ("forgotten", note, "A secret.")
     assert "xyzzy" not in json.dumps([memory.history(), memory.history(ref="Plan", as_of="commits/2")])
+
+
+def test_a_proposal_and_its_promotion_are_told_apart(memory):
+    say(memory, "Ana", "lives_in", "Lisbon", "2020")
+    [porto] = propose(memory, facts=[fact("Ana", "lives_in", "Porto", "2024", object_kind="Place")])["facts"]
+    memory.promote(ref=porto["ref"])
+
+    assert told(memory, "Ana")[:2] == [
+        [("ended", "Ana lives in Lisbon"), ("promoted", "Ana lives in Porto")],
+        [("proposed", "Ana lives in Porto")],
+    ]
+
+
+def test_a_forgotten_scope_leaves_its_name_alone(memory):
+    say(memory, "Plan", "related_to", "Codeword", scope="secret")
+    memory.forget_scope(scope="secret", confirm="secret")
+    assert told(memory) == [[("forgotten", "secret")]]

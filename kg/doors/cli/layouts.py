@@ -163,6 +163,7 @@ def _without(reply: Reply, *names: str) -> Reply:
 
 
 _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
+    "about": lambda reply: iter(lines_of(reply["markdown"])),
     "describe_ontology": _ontology,
     "find": _found,
     "get": _record,

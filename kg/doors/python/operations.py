@@ -285,6 +285,7 @@ class Operations(ABC):
         self,
         query: str,
         *,
+        base: str | None = None,
         limit: int | None = None,
         scopes: str | Sequence[str] | None = None,
         at: _types.Time | None = None,
@@ -297,6 +298,7 @@ class Operations(ABC):
         Declared: kg kgs rdf rdfs owl skos prov xsd.
 
         query: SELECT, ASK, CONSTRUCT or DESCRIBE.
+        base: The IRI that relative ones are resolved against.
         limit: Most rows. Default: what fits a short reply.
         scopes: The scopes to read; * for all. Default: all but other projects.
         at: ISO 8601 time in the world. Default: now.
@@ -305,6 +307,33 @@ class Operations(ABC):
         explain: Also return the SPARQL that ran.
         """
         return cast("SparqlReply", self._run("sparql", locals()))
+
+    def sparql_update(
+        self,
+        update: str,
+        *,
+        using_graphs: Sequence[str] | None = None,
+        using_named_graphs: Sequence[str] | None = None,
+        scopes: str | Sequence[str] | None = None,
+        base: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Edited:
+        """Change user graphs with SPARQL Update, all in one commit. The memory and the vocabulary are only
+        read.
+
+        update: Operations such as INSERT DATA, DELETE WHERE or DROP, separated by semicolons.
+        using_graphs: The graphs that WHERE clauses match, as with USING.
+        using_named_graphs: The graphs that GRAPH can name in them, as with USING NAMED.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        base: The IRI that relative ones are resolved against.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Edited", self._run("sparql_update", locals()))
 
     def sql(
         self,

@@ -197,6 +197,15 @@ class Difference(TypedDict):
     warnings: NotRequired[list[str]]
 
 
+class Edited(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    graphs: list[str]
+    added: int
+    removed: int
+
+
 class End(TypedDict):
     ref: str
     name: str
@@ -581,6 +590,7 @@ class Merged(TypedDict):
 
 class Models(TypedDict):
     embedder: str | None
+    reranker: NotRequired[str]
 
 
 class Neighbor(TypedDict):
@@ -766,6 +776,7 @@ class Reasons(TypedDict):
     entities: list[EntityStep]
     sources: list[SourceStep]
     truncated: bool
+    warnings: NotRequired[list[str]]
 
 
 class Recalled(TypedDict):
