@@ -17,6 +17,7 @@ from kg.ontology.validation import validate
 from kg.operations.call import Call, Services
 from kg.operations.declaration import find_operation
 from kg.recall.embedding import EmbeddingService
+from kg.recall.reranker import Reranker
 from kg.storage.jobs import Jobs
 from kg.storage.store import Rules, Store
 from kg.storage.usage import Usage
@@ -62,8 +63,10 @@ class Engine:
             opened.callback(workers.close)
             embeddings = EmbeddingService(settings, store.layers.vectors, jobs)
             opened.callback(embeddings.close)
+            reranker = Reranker(settings)
+            opened.callback(reranker.close)
             jobs.start({"embed": embeddings.run_job})
-            self.services = Services(settings, store, jobs, workers, usage, embeddings)
+            self.services = Services(settings, store, jobs, workers, usage, embeddings, reranker)
             self._opened = opened.pop_all()
 
     def run(self, name: str, arguments: dict[str, Any], call: Call) -> dict[str, Any]:

@@ -44,6 +44,7 @@ class Counts(Reply):
 
 class Models(Reply):
     embedder: str | None
+    reranker: str | None = unless_empty()
 
 
 class JobStatus(Reply):
@@ -102,7 +103,7 @@ def status(call: Call, request: AskStatus) -> Status:
         scopes=[_scope_status(caller, scope) for scope in scopes[:_SCOPES_SHOWN]],
         counts=counts,
         last_commit=last_commit,
-        models=Models(embedder=services.embeddings.model),
+        models=Models(embedder=services.embeddings.model, reranker=services.reranker.model),
         degraded=services.degraded(),
         queues=_queues(services),
         usage=UsageStatus(days=request.days, calls=services.usage.calls(caller.user, request.days)),

@@ -27,6 +27,20 @@ class Settings(BaseModel):
     """The start of the store's IRIs, ending in `/` or `:`; `urn:kg:` if unset. Fixed at its creation."""
     embedder: str = DEFAULT_EMBEDDER
     """A model's name on the Hugging Face hub, a folder that holds one, or `none` for keywords alone."""
+    embedder_url: str | None = None
+    """An OpenAI-compatible API, such as `http://localhost:11434/v1`. `embedder` then names its model."""
+    embedder_key_variable: str | None = None
+    """The name of the environment variable that holds that API's key, such as `OPENAI_API_KEY`."""
+    embedder_timeout: float = Field(60, gt=0)
+    """Seconds that the API may take over one batch of passages. A question gets 3 at most."""
+    embedder_question_prefix: str | None = None
+    """Text that the embedder wants before a question, such as `query: `. Default: what its files say."""
+    embedder_passage_prefix: str | None = None
+    """The same before a passage."""
+    reranker: str = "none"
+    """A cross-encoder that reorders the best hits: its name on the Hugging Face hub, or its folder."""
+    reranker_depth: int = Field(30, ge=2, le=1_000)
+    """How many of the best hits it reads."""
     strict: bool = True
     """Refuse a write that breaks a domain, a range or a property schema. If false, warn instead."""
     query_timeout: float = Field(30, gt=0)

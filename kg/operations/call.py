@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -37,6 +37,18 @@ class Embeddings(Protocol):
     def backlog(self) -> int: ...
 
 
+class Reranking(Protocol):
+    @property
+    def model(self) -> str | None: ...
+
+    def scores(self, question: str, passages: Sequence[str]) -> list[float] | None:
+        """The log-odds that each passage answers the question; None while there is no model to ask."""
+
+    def wait_until_loaded(self, seconds: float) -> bool: ...
+
+    def degraded(self) -> list[str]: ...
+
+
 @dataclass(frozen=True)
 class Services:
     settings: Settings
@@ -45,6 +57,7 @@ class Services:
     workers: WorkerPool
     usage: Usage
     embeddings: Embeddings
+    reranker: Reranking
 
     def degraded(self) -> list[str]:
         behind = (
@@ -52,7 +65,7 @@ class Services:
             if self.store.behind
             else []
         )
-        return behind + self.embeddings.degraded()
+        return behind + self.embeddings.degraded() + self.reranker.degraded()
 
 
 @dataclass

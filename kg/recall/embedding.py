@@ -1,109 +1,101 @@
 """Keeps the vector index up with the passages, and goes on without a model for as long as there is none."""
 
-import atexit
-import logging
 import sqlite3
-import threading
+import time
 from contextlib import suppress
-from enum import Enum, auto
 
 from kg.model.embedder import Embedder, Vectors
 from kg.model.settings import Settings
-from kg.recall.model_files import download_files, local_files
+from kg.recall.endpoint import Endpoint
+from kg.recall.endpoint_embedder import QUESTION_SECONDS, EndpointEmbedder
+from kg.recall.model_service import (
+    FIRST_RETRY_SECONDS,
+    LONGEST_RETRY_SECONDS,
+    QUESTION_WAITS_SECONDS,
+    ModelService,
+    Stage,
+    reason_of,
+)
 from kg.recall.onnx_embedder import OnnxEmbedder
 from kg.storage.jobs import Job, Jobs, Report
 from kg.storage.vector_index import VectorIndex
 
-log = logging.getLogger(__name__)
-
-_BATCH = 16
+_LOCAL_BATCH, _ENDPOINT_BATCH = 16, 64
 _SMALL_BACKLOG = 128
-"""A question embeds this many waiting passages itself, so that it finds what was just remembered."""
-_QUESTION_WAITS_SECONDS = 10.0
-_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 2.0, 300.0
-_REASON_CHARACTERS = 300
+"""A question waits for this many passages to be embedded, so that it finds what was just remembered."""
+_SAME_MODEL_COSINE = 0.98
+"""A server's answers for one text vary a little with its batch and its hardware."""
 
 
-class _Stage(Enum):
-    OFF = auto()
-    LOADING = auto()
-    DOWNLOADING = auto()
-    FAILED = auto()
-    READY = auto()
-
-
-class EmbeddingService:
+class EmbeddingService(ModelService):
     def __init__(self, settings: Settings, vectors: VectorIndex, jobs: Jobs) -> None:
-        self._name = settings.embedder.strip()
+        self._settings = settings
         self._vectors = vectors
         self._jobs = jobs
         self._embedder: Embedder | None = None
-        self.model = None if self._name.lower() == "none" else self._name
-        self._stage = _Stage.LOADING if self.model else _Stage.OFF
-        self._failure: str | None = None
-        self._changed = threading.Condition()
-        self._closing = threading.Event()
-        self._working = threading.Lock()
-        """Held to load the model and to add vectors, but not to download, so closing is prompt."""
-        if self._stage is _Stage.LOADING:
-            # A daemon thread that is inside native code when the interpreter ends aborts the process.
-            atexit.register(self.close)
-            threading.Thread(target=self._keep_trying_to_load, name="embedder", daemon=True).start()
+        self._endpoint: Endpoint | None = None
+        self._question_failure: str | None = None
+        self._is_slow = False
+        super().__init__("embedder", settings.embedder)
 
     def embed_question(self, text: str) -> Vectors | None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._stage is not _Stage.LOADING, _QUESTION_WAITS_SECONDS)
+        """Never raises: keywords still answer, and `degraded` gives the cause."""
+        started = time.monotonic()
+        self._wait_while_loading(QUESTION_SECONDS if self._settings.embedder_url else QUESTION_WAITS_SECONDS)
         if (embedder := self._embedder) is None:
             return None
-        with suppress(Exception):  # Keywords still answer, and `degraded` gives the cause.
-            if 0 < self.backlog() <= _SMALL_BACKLOG:
-                self._embed_waiting(_SMALL_BACKLOG)
+        try:
+            vector = embedder.embed_question(text)
+        except Exception as error:
+            self._question_failure = reason_of(error)
+            return None
+        self._question_failure = None
         if self._failure:
             self.catch_up()
-        return embedder.embed([text]).ravel()
+        with suppress(Exception):
+            if 0 < self.backlog() <= _SMALL_BACKLOG:
+                self._finish_backlog(started + QUESTION_SECONDS)
+        return vector
 
-    def wait_until_loaded(self, seconds: float) -> bool:
-        with self._changed:
-            return self._changed.wait_for(
-                lambda: self._stage not in (_Stage.LOADING, _Stage.DOWNLOADING), seconds
-            )
+    def _finish_backlog(self, deadline: float) -> None:
+        """An endpoint may take minutes over it, so that is left to the job."""
+        if self._endpoint is None:
+            self._embed_waiting(_SMALL_BACKLOG)
+        elif not self._is_slow:
+            with self._changed:
+                self._is_slow = not self._changed.wait_for(
+                    lambda: not self.backlog(), deadline - time.monotonic()
+                )
 
     def degraded(self) -> list[str]:
-        match self._stage:
-            case _Stage.OFF:
-                return []
-            case _Stage.LOADING | _Stage.DOWNLOADING as stage:
-                return [
-                    f"Recall uses keywords alone while the embedder {self._name} is {stage.name.lower()}."
-                ]
-            case _Stage.FAILED:
-                return [
-                    f"Recall uses keywords alone, because the embedder {self._name} did not load "
-                    f"({self._failure}). kg keeps trying; the setting embedder can name a folder instead."
-                ]
+        if self._stage is not Stage.READY:
+            return self._why_missing("Recall uses keywords alone")
+        if self._question_failure:
+            return [f"The last question was searched by keyword alone ({self._question_failure})."]
         waiting = self.backlog()
         if waiting and self._failure:
             return [f"{waiting} passages are found by keyword alone: embedding failed ({self._failure})."]
-        if waiting > _SMALL_BACKLOG:
+        if waiting > _SMALL_BACKLOG or (waiting and self._is_slow):
             return [f"{waiting} passages are found by keyword alone until they have been embedded."]
         return []
 
     def backlog(self) -> int:
-        if self._stage is _Stage.OFF:
+        if self._stage is Stage.OFF:
             return 0
         return self._vectors.backlog()
 
     def catch_up(self) -> None:
         """Never raises: the commit before it is durable, and the next call makes up for a failure."""
-        if self._stage is _Stage.READY:
+        if self._stage is Stage.READY:
             with suppress(sqlite3.Error):
                 self._jobs.ensure("embed")
 
     def run_job(self, job: Job, report: Report) -> None:
         done = job.done
-        while embedded := self._embed_waiting(_BATCH):
+        while embedded := self._embed_waiting(_ENDPOINT_BATCH if self._endpoint else _LOCAL_BATCH):
             done += embedded
             report(done, done + self.backlog())
+        self._is_slow = False
 
     def _embed_waiting(self, limit: int) -> int:
         with self._working:
@@ -113,56 +105,55 @@ class EmbeddingService:
             try:
                 self._vectors.add([id for id, _ in waiting], embedder.embed([text for _, text in waiting]))
             except Exception as error:
-                self._failure = _reason(error)
+                if self._closing.is_set():
+                    return 0
+                self._failure = reason_of(error)
                 raise
-            self._failure = None
+            with self._changed:
+                self._failure = self._question_failure = None
+                self._changed.notify_all()
             return len(waiting)
 
-    def _keep_trying_to_load(self) -> None:
-        pause = _FIRST_RETRY_SECONDS
-        while not self._closing.is_set():
-            try:
-                self._load()
-                return
-            except Exception as error:
-                if (reason := _reason(error)) != self._failure:
-                    log.warning("The embedder %s did not load: %s", self._name, reason)
-                self._failure = reason
-                self._enter(_Stage.FAILED)
-            self._closing.wait(pause)
-            pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
+    def _run(self) -> None:
+        """Once loaded, it sees to it that what failed is tried again even if nobody writes or asks."""
+        super()._run()
+        pause = FIRST_RETRY_SECONDS
+        while not self._closing.wait(pause):
+            if self._failure:
+                self.catch_up()
+            pause = min(2 * pause, LONGEST_RETRY_SECONDS) if self._failure else FIRST_RETRY_SECONDS
 
     def _load(self) -> None:
-        if (files := local_files(self._name)) is None:
-            if self._stage is _Stage.LOADING:
-                log.info("Downloading the embedder %s", self._name)
-                self._enter(_Stage.DOWNLOADING)
-            files = download_files(self._name)
+        settings = self._settings
+        files = None if settings.embedder_url else self._files()
         with self._working:
             if self._closing.is_set():
                 return
-            embedder = OnnxEmbedder(files)
+            prefixes = settings.embedder_question_prefix, settings.embedder_passage_prefix
+            embedder = OnnxEmbedder(files, *prefixes) if files else self._connect()
             if self._closing.is_set():
                 return
-            self._vectors.use(embedder.identity)
+            self._vectors.use(embedder.identity, anew=not files and self._was_swapped(embedder))
             self._embedder, self._failure = embedder, None
             with self._changed:  # Whoever waits for the model must find its backlog queued.
-                self._enter(_Stage.READY)
+                self._enter(Stage.READY)
                 self.catch_up()
 
-    def _enter(self, stage: _Stage) -> None:
-        with self._changed:
-            if self._stage is not _Stage.OFF:
-                self._stage = stage
-                self._changed.notify_all()
+    def _connect(self) -> Embedder:
+        settings = self._settings
+        self._endpoint = self._endpoint or Endpoint(
+            str(settings.embedder_url), "/embeddings", settings.embedder_key_variable, self._closing
+        )
+        return EndpointEmbedder(self._endpoint, settings)
 
-    def close(self) -> None:
-        self._closing.set()
-        self._enter(_Stage.OFF)
-        with self._working:
-            self._embedder = None
-        atexit.unregister(self.close)
+    def _was_swapped(self, embedder: Embedder) -> bool:
+        """A server can put another model behind the same name. Only its answers tell."""
+        if not (samples := self._vectors.oldest_and_newest(embedder.identity)):
+            return False
+        fresh = embedder.embed([text for text, _ in samples])
+        return any(new @ old < _SAME_MODEL_COSINE for new, (_, old) in zip(fresh, samples, strict=True))
 
-
-def _reason(error: Exception) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())[:_REASON_CHARACTERS].rstrip(".")
+    def _unload(self) -> None:
+        self._embedder = None
+        if self._endpoint:
+            self._endpoint.close()

@@ -41,11 +41,11 @@ class VectorIndex:
         self._flat: Any = None
         self._row_of: Ids = np.empty(0, np.int64)
 
-    def use(self, embedder: str) -> None:
+    def use(self, embedder: str, *, anew: bool = False) -> None:
         """Load this embedder's vectors. Another's cannot be compared with them, and are dropped."""
         with self._database.transaction() as sql:
             [former] = sql.execute("SELECT embedder FROM progress").fetchone()
-            if former != embedder:
+            if anew or former != embedder:
                 if former:
                     log.warning(
                         "The embedder changed from %s to %s: embedding everything again", former, embedder
@@ -59,6 +59,15 @@ class VectorIndex:
         ):
             self._hold([id for id, _ in rows], np.stack([np.frombuffer(vector, "<f4") for _, vector in rows]))
             last = rows[-1][0]
+
+    def oldest_and_newest(self, embedder: str) -> list[tuple[str, Vectors]]:
+        """Those passages with their vectors, if this embedder made them."""
+        rows = self._database.rows(
+            "SELECT text, vector FROM vectors JOIN passages USING (id), progress WHERE embedder = ? "
+            "AND id IN ((SELECT min(id) FROM vectors), (SELECT max(id) FROM vectors))",
+            (embedder,),
+        )
+        return [(text, np.frombuffer(vector, "<f4")) for text, vector in rows]
 
     def backlog(self) -> int:
         return int(self._database.value(f"SELECT count(*) FROM {_WAITING}"))
