@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from pyoxigraph import (
@@ -41,6 +42,8 @@ from kg.storage.queries import Sparql
 log = logging.getLogger(__name__)
 
 _CACHED_DESCRIPTIONS = 20_000
+_CACHED_HOLDERS = 8
+_KEYS = (KGS.key, KGS.nameKey)
 _CACHED_TEXT_CHARACTERS = 4_000
 _QUADS_PER_FLUSH = 20_000
 _DAMAGE = re.compile("corrupt|no such file|invalid argument", re.IGNORECASE)
@@ -54,6 +57,7 @@ class QuadStore:
         self._journal = journal
         self._iris = Iris(journal.base)
         self._descriptions: dict[tuple[NamedNode, ScopeSet], Description] = {}
+        self._by_key: dict[tuple[NamedNode, Term], tuple[Quad, ...]] = {}
         self.vocabulary_version = 0
         self.cache_hits = self.cache_misses = 0
         self._unflushed = 0
@@ -99,6 +103,7 @@ class QuadStore:
         # pyoxigraph closes a store when the last reference to it goes.
         self._store = Store()
         self._descriptions.clear()
+        self._by_key.clear()
 
     def _marker(self) -> Description:
         quads = self._store.quads_for_pattern(BOOKKEEPING, None, None, BOOKKEEPING)
@@ -152,15 +157,20 @@ class QuadStore:
 
     def _read_directory(self) -> None:
         user_graphs = []
+        dropped: dict[UserGraph, int] = {}
         for stored_as in {
             quad.subject for quad in self._store.quads_for_pattern(None, None, None, DIRECTORY)
         }:
             assert isinstance(stored_as, NamedNode)
             quads = self._store.quads_for_pattern(stored_as, None, None, DIRECTORY)
             entry = Description.of(stored_as, frozenset(), quads)
-            user_graphs.append(
-                UserGraph(entry.required_node(KGS.name), frozenset(entry.texts(KGS.scope)), stored_as)
-            )
+            graph = UserGraph(entry.required_node(KGS.name), frozenset(entry.texts(KGS.scope)), stored_as)
+            if number := entry.value(KGS.droppedBy):
+                dropped[graph] = number
+            else:
+                user_graphs.append(graph)
+        self.dropped_graphs = dropped
+        """Each with its last commit. The journal has its past, so no other scope may be stored there."""
         self.user_graphs = tuple(sorted(user_graphs, key=lambda graph: graph.stored_as.value))
 
     def describe(self, iri: NamedNode, scopes: ScopeSet) -> Description:
@@ -187,6 +197,19 @@ class QuadStore:
         graph: NamedNode | None,
     ) -> Iterator[Quad]:
         return self._store.quads_for_pattern(subject, predicate, end, graph)
+
+    def pointing_at(self, predicate: NamedNode, term: Term, graph: NamedNode | None) -> Iterable[Quad]:
+        """Like `match`. Every request asks after the same few keys, mostly in vain, so those are cached."""
+        if predicate not in _KEYS:
+            return self.match(None, predicate, term, graph)
+        if (quads := self._by_key.get((predicate, term))) is None:
+            quads = tuple(islice(self.match(None, predicate, term, None), _CACHED_HOLDERS + 1))
+            if len(quads) > _CACHED_HOLDERS:
+                return self.match(None, predicate, term, graph)
+            if len(self._by_key) >= _CACHED_DESCRIPTIONS:
+                self._by_key.clear()
+            self._by_key[predicate, term] = quads
+        return quads if graph is None else [quad for quad in quads if quad.graph_name == graph]
 
     def select(self, query: Sparql, visible: Iterable[NamedNode]) -> list[QuerySolution]:
         # With only one of the two graph arguments, Oxigraph lets the query read other graphs.
@@ -230,7 +253,10 @@ class QuadStore:
         marker = {KGS.commit: commit, KGS.commitTime: commit_time, KGS.projectedAt: now}
         self._write_with_bookkeeping(edits, project(revisions, now, now), marker)
         self.commit, self.projected_at = commit, now
-        for _, after in revisions:
+        for before, after in revisions:
+            for predicate in _KEYS:
+                for term in (*before.terms(predicate), *after.terms(predicate)):
+                    self._by_key.pop((predicate, term), None)
             self._descriptions.pop((after.iri, after.scopes), None)
             self._remember(after)
         self.scope_sets |= {after.scopes for _, after in revisions}

@@ -66,11 +66,24 @@ class View:
 
     @property
     def user_graphs(self) -> list[graphs.UserGraph]:
+        return self._user_graphs_since(self.last_commit)
+
+    def _user_graphs_since(self, commit: int) -> list[graphs.UserGraph]:
+        quads = self._layers.quads
+        dropped_later = [graph for graph, dropped_by in quads.dropped_graphs.items() if dropped_by > commit]
         return [
             graph
-            for graph in self._layers.quads.user_graphs
+            for graph in (*quads.user_graphs, *dropped_later)
             if graphs.records_graph(graph.scopes) in self._visible
         ]
+
+    def graphs_holding(self, quad: Quad) -> list[NamedNode]:
+        """The visible graphs that have its triple as last committed, under the names that users know."""
+        own = [graphs.CORE, graphs.VOCABULARY, *self._visible, *map(graphs.current_graph, self.scope_sets)]
+        names: dict[object, NamedNode] = {graph: graph for graph in own}
+        names |= {graph.stored_as: graph.name for graph in self.user_graphs}
+        found = self._layers.quads.match(cast(NamedNode, quad.subject), quad.predicate, quad.object, None)
+        return [names[one.graph_name] for one in found if one.graph_name in names]
 
     def with_clocks(self, clocks: Clocks) -> "View":
         """The same scopes at other times."""
@@ -113,7 +126,7 @@ class View:
             ):
                 yield description
         seen = set(drafted)
-        for quad in self._layers.quads.match(None, predicate, term, graph):
+        for quad in self._layers.quads.pointing_at(predicate, term, graph):
             subject, found_in = quad.subject, self._visible.get(cast(NamedNode, quad.graph_name))
             if found_in is None or not isinstance(subject, NamedNode) or (subject, found_in) in seen:
                 continue
@@ -208,7 +221,7 @@ class View:
     @property
     def log(self) -> Log:
         """The journal, as far as it is about what this view sees."""
-        return Log(self._layers.journal, self._visible, self.user_graphs, self.last_commit)
+        return Log(self._layers.journal, self._visible, self._user_graphs_since(0), self.last_commit)
 
     def imported_links(self, iri: NamedNode) -> Iterator[tuple[Quad, graphs.UserGraph]]:
         """Today's triples of user graphs that have it at either end, less those added after `as_of`."""

@@ -1,5 +1,6 @@
 """The one process that has a data directory open, and answers for it on a local socket."""
 
+import gc
 import os
 import sqlite3
 import threading
@@ -34,6 +35,8 @@ class Owner:
             opened.callback(self.withdraw)
             self._address.publish(ownership.directory)
             self._opened = opened.pop_all()
+        if role != "program":
+            _collect_garbage_less_often()
 
     @property
     def idle_seconds(self) -> float:
@@ -78,6 +81,15 @@ class Owner:
                 self._opened.close()
             finally:
                 self.closed.set()
+
+
+def _collect_garbage_less_often() -> None:
+    """A large commit makes millions of objects and no cycles, and scanning them took a third of its time.
+
+    This holds for the whole process, so it is not done in a program that has only opened a graph.
+    """
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)
 
 
 def _open_engine(ownership: Ownership) -> "Engine":
