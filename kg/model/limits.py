@@ -48,5 +48,7 @@ WAIT_SECONDS = 3_600
 """The longest `timeout` of `wait_for_idle`."""
 RECEIPT_DAYS = 7
 """Days for which an `idempotency_key` is remembered."""
+UPDATE_LOCK_SECONDS = 5
+"""Seconds for which matching the WHERE clauses of a SPARQL update may hold up other writes."""
 WAITING_QUERIES = 32
 """Queries and imports that may wait for a worker."""

@@ -27,9 +27,14 @@ def open_snapshot(path: Path, dataset: Dataset, undo: tuple[list[str], list[str]
         raise unavailable(f"The query's snapshot cannot be opened ({error}). Free disk space.") from None
 
 
+def held_snapshot() -> Snapshot:
+    [snapshot] = _held
+    return snapshot
+
+
 def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
     """Results are lazy and cannot leave their thread, so `consume` turns them into something that can."""
-    [snapshot] = _held
+    snapshot = held_snapshot()
     default = named = snapshot.named_graphs
     if query.graphs:
         visible = set(named)
@@ -40,7 +45,11 @@ def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
         # With only one of the two graph arguments, Oxigraph lets the query read other graphs.
         return consume(
             snapshot.store.query(
-                query.text, prefixes=query.prefixes, default_graph=[*default], named_graphs=[*named]
+                query.text,
+                base_iri=query.base,
+                prefixes=query.prefixes,
+                default_graph=[*default],
+                named_graphs=[*named],
             )
         )
     except SyntaxError as error:

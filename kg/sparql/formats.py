@@ -54,13 +54,18 @@ class _Spool(io.FileIO):
         return super().write(data)
 
 
+def choose_format(media_types: Sequence[str], offered: list[str]) -> str:
+    media_type = next((one for one in media_types if one in offered), None)
+    if media_type is None:
+        message = f"These results come as {', '.join(offered)}. Add one of them to the Accept header."
+        raise NotAcceptableError("E_VALIDATION", message, {"available": offered})
+    return media_type
+
+
 def write_results(path: Path, media_types: Sequence[str], results: Results) -> str:
     """Returns the media type that it chose."""
     offered = list(GRAPH_FORMATS if isinstance(results, QueryTriples) else TABLE_FORMATS)
-    media_type = next((one for one in media_types if one in offered), None)
-    if media_type is None:
-        message = f"This query's results come as {', '.join(offered)}. Add one of them to the Accept header."
-        raise NotAcceptableError("E_VALIDATION", message, {"available": offered})
+    media_type = choose_format(media_types, offered)
     try:
         with _Spool(path) as spool:
             if isinstance(results, QueryTriples):
@@ -70,11 +75,11 @@ def write_results(path: Path, media_types: Sequence[str], results: Results) -> s
     except OSError as error:
         raise unavailable(f"The results could not be saved for sending ({error}). Free disk space.") from None
     if media_type.endswith("+xml"):
-        _refuse_malformed_xml(path, alternative=offered[0])
+        refuse_malformed_xml(path, alternative=offered[0])
     return media_type
 
 
-def _refuse_malformed_xml(path: Path, alternative: str) -> None:
+def refuse_malformed_xml(path: Path, alternative: str) -> None:
     """Oxigraph writes what XML cannot hold without complaint."""
     try:
         with path.open("rb") as file:

@@ -1,7 +1,7 @@
 """What must be known about a query before it may run. This runs in a worker."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product, takewhile
@@ -9,6 +9,7 @@ from itertools import product, takewhile
 from pyoxigraph import NamedNode, QuerySolutions, Store
 
 from kg.model.errors import KgError, invalid
+from kg.model.refs import parse_iri
 from kg.sparql.lexer import tokens
 from kg.sparql.syntax import explain, undeclared_name
 
@@ -23,12 +24,19 @@ class GraphChoice:
     default: tuple[NamedNode, ...]
     named: tuple[NamedNode, ...]
 
+    @classmethod
+    def of(cls, default: Iterable[str], named: Iterable[str]) -> "GraphChoice | None":
+        """Forms send a field that was left empty, which chooses nothing."""
+        choice = [tuple(dict.fromkeys(map(parse_iri, filter(None, iris)))) for iris in (default, named)]
+        return cls(*choice) if any(choice) else None
+
 
 @dataclass(frozen=True)
 class Query:
     text: str
     prefixes: dict[str, str]
     graphs: GraphChoice | None
+    base: str | None = None
 
     @property
     def tells_graphs_apart(self) -> bool:
@@ -36,18 +44,20 @@ class Query:
         return self.graphs is not None or "graph" in self.text.lower()
 
 
-def read_query(text: str, prefixes: dict[str, str], graphs: GraphChoice | None) -> Query:
+def read_query(
+    text: str, prefixes: dict[str, str], graphs: GraphChoice | None, base: str | None = None
+) -> Query:
     """The protocol's choice of graphs wins over the query's own, as the standard says."""
     text = text.removeprefix("\ufeff")
     try:
         if _SERVICE.search(text):
-            _parse_without_service(text, prefixes)
-        return Query(text, prefixes, graphs or _chosen_graphs(text, prefixes))
+            _parse_without_service(text, prefixes, base)
+        return Query(text, prefixes, graphs or _chosen_graphs(text, prefixes, base), base)
     except SyntaxError as error:
         raise explain(text, error, prefixes) from None
 
 
-def _parse_without_service(text: str, prefixes: dict[str, str]) -> None:
+def _parse_without_service(text: str, prefixes: dict[str, str], base: str | None) -> None:
     """Oxigraph would send a request for SERVICE, and only its own parser knows for sure where one is.
 
     So each `service` is respelled as a word that the query does not hold, in the same case and length.
@@ -64,10 +74,14 @@ def _parse_without_service(text: str, prefixes: dict[str, str]) -> None:
 
     # An error in evaluation means that it parsed, and the real run will report that error.
     with suppress(RuntimeError):
-        Store().query(_SERVICE.sub(respelled, text), prefixes=prefixes)
+        Store().query(
+            _SERVICE.sub(respelled, text),
+            prefixes={_SERVICE.sub(respelled, name): iri for name, iri in prefixes.items()},
+            base_iri=base,
+        )
 
 
-def _chosen_graphs(text: str, prefixes: Mapping[str, str]) -> GraphChoice | None:
+def _chosen_graphs(text: str, prefixes: Mapping[str, str], base: str | None) -> GraphChoice | None:
     """The graphs handed to Oxigraph replace a query's FROM clauses, so those are read here."""
     if "from" not in text.lower():
         return None
@@ -87,11 +101,12 @@ def _chosen_graphs(text: str, prefixes: Mapping[str, str]) -> GraphChoice | None
     if not default and not named:
         return None
     prologue = " ".join(token.text for token in takewhile(lambda one: not _FORM.match(one.keyword), outer))
+    prologue = f"BASE <{base}> {prologue}" if base else prologue
     try:
         return GraphChoice(_resolved(default, prologue, prefixes), _resolved(named, prologue, prefixes))
     except SyntaxError:
         # The whole query's error has the right line and column. It holds no SERVICE, or it would not be here.
-        Store().query(text, prefixes=dict(prefixes))
+        Store().query(text, prefixes=dict(prefixes), base_iri=base)
         raise _unreadable_clauses() from None
 
 

@@ -2,17 +2,20 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import BinaryIO, NamedTuple, TypeVar, cast
 from uuid import uuid4
 
 from kg.model.errors import unavailable
-from kg.operations.arguments import Read, Text, required
+from kg.model.refs import parse_iri
+from kg.operations.arguments import Name, Read, Text, rare, required
 from kg.operations.call import Call
 from kg.sparql.evaluation import Results, evaluate, open_snapshot
 from kg.sparql.formats import write_results
 from kg.sparql.outline import GraphChoice, read_query
+from kg.storage.snapshot import Dataset
+from kg.storage.view import View
 from kg.storage.workers import Deadline, Worker
 
 T = TypeVar("T")
@@ -20,6 +23,7 @@ T = TypeVar("T")
 
 class QueryRequest(Read):
     query: Text = required("SELECT, ASK, CONSTRUCT or DESCRIBE.")
+    base: Name | None = rare("The IRI that relative ones are resolved against.")
 
 
 class Document(NamedTuple):
@@ -65,21 +69,23 @@ def _run(
     deadline: Deadline,
     consume: Callable[[Results], T],
 ) -> T:
-    query = worker.run(deadline, read_query, request.query, call.services.store.layers.iris.prefixes, graphs)
-    _give_snapshot(call, request, worker, deadline, keep_graphs=query.tells_graphs_apart)
+    prefixes = call.services.store.layers.iris.prefixes
+    base = request.base and parse_iri(request.base).value
+    query = worker.run(deadline, read_query, request.query, prefixes, graphs, base)
+    give_snapshot(call.reading(request), worker, deadline, keep_graphs=query.tells_graphs_apart)
     call.queries_run.append(query.text)
     return cast(T, worker.run(deadline, evaluate, query, consume))
 
 
-def _give_snapshot(
-    call: Call, request: Read, worker: Worker, deadline: Deadline, *, keep_graphs: bool
-) -> None:
+def give_snapshot(
+    reading: AbstractContextManager[View], worker: Worker, deadline: Deadline, *, keep_graphs: bool
+) -> Dataset:
     """A checkpoint is taken only if the worker's last will not do. One that keeps graphs suits any query."""
     path = worker.folder / uuid4().hex
-    with call.reading(request) as view:
+    with reading as view:
         dataset = view.dataset()
         if worker.holds in ((dataset, True), (dataset, keep_graphs)):
-            return
+            return dataset
         try:
             undo = view.checkpoint(path)
         except (OSError, RuntimeError) as error:
@@ -94,3 +100,4 @@ def _give_snapshot(
         worker.kill()  # Its folder goes with it, and so does the half-made snapshot.
         raise
     worker.holds = dataset, keep_graphs
+    return dataset

@@ -19,7 +19,7 @@ _CLOSING = {"{": "}", "(": ")", "[": "]"}
 def update_refused() -> KgError:
     return invalid(
         "This is a SPARQL update, and only queries are answered here: SELECT, ASK, CONSTRUCT or DESCRIBE. "
-        "Write facts with remember, and RDF with import_rdf."
+        "Send it to sparql_update, or to /sparql as update. Write facts with remember."
     )
 
 
@@ -27,13 +27,21 @@ def explain(query: str, error: SyntaxError, prefixes: Collection[str]) -> KgErro
     found = list(tokens(query))
     if next((token.keyword for token in found if token.keyword not in _PROLOGUE), "") in _UPDATES:
         return update_refused()
-    if service := next((token for token in found if token.keyword in ("SERVICE", "SERVICESILENT")), None):
-        return _at(
-            query, service, "SERVICE is refused: kg calls no other endpoint. Import that data instead."
-        )
+    return service_refused(query, found) or malformed(query, error, prefixes)
+
+
+def service_refused(query: str, found: Sequence[Token]) -> KgError | None:
+    service = next((token for token in found if token.keyword in ("SERVICE", "SERVICESILENT")), None)
+    return service and error_at(
+        query, service, "SERVICE is refused: kg calls no other endpoint. Import that data instead."
+    )
+
+
+def malformed(query: str, error: SyntaxError, prefixes: Collection[str]) -> KgError:
+    found = list(tokens(query))
     if name := undeclared_name(found, prefixes):
         advice = f"Add a PREFIX line for it; {', '.join(prefixes)} need none."
-        return _at(query, name, f"The prefix {quoted(name.prefix + ':')} is not declared. {advice}")
+        return error_at(query, name, f"The prefix {quoted(name.prefix + ':')} is not declared. {advice}")
     match = _ERROR.match(str(error))
     if match is None:
         return invalid(f"The SPARQL is malformed: {str(error)[:300]}. Correct it.")
@@ -45,7 +53,7 @@ def explain(query: str, error: SyntaxError, prefixes: Collection[str]) -> KgErro
     )
 
 
-def _at(query: str, token: Token, message: str) -> KgError:
+def error_at(query: str, token: Token, message: str) -> KgError:
     line, column = line_and_column(query, token.start)
     return invalid(f"SPARQL at line {line}, column {column}: {message}", line=line, column=column)
 

@@ -119,7 +119,9 @@ class Change:
     def erase_scope_set(self, scopes: ScopeSet) -> None:
         """The same for all its records and user graphs. The view goes on showing them."""
         quads, edit = self._layers.quads, Delta()
-        stored = [graph.stored_as for graph in quads.user_graphs if graph.scopes == scopes]
+        stored = [
+            one.stored_as for one in (*quads.user_graphs, *quads.dropped_graphs) if one.scopes == scopes
+        ]
         for graph in stored:
             edit.remove(quads.match(graph, None, None, graphs.DIRECTORY))
             self.erasure.places.add(Place(graphs.DIRECTORY, graph))
@@ -152,7 +154,7 @@ class Change:
 
     def user_graph(self, name: NamedNode) -> UserGraph:
         """The graph of that name in the scopes being written. It is registered when it is first written."""
-        known = [*self._layers.quads.user_graphs, *self._new_user_graphs]
+        known = [*self._layers.quads.user_graphs, *self._layers.quads.dropped_graphs, *self._new_user_graphs]
         for graph in known:
             if (graph.name, graph.scopes) == (name, self.scopes):
                 return graph
@@ -169,14 +171,26 @@ class Change:
             removed={quad: None for quad in present if quad not in wanted} if replace else {},
         )
         if edit:
-            self.draft.include(edit)
-            self.user_quads += edit.added
-            self._touched.add(graph.scopes)
-            if not exists:
-                self._register(graph)
+            self.edit_user_graph(graph, edit)
         return edit
 
+    def edit_user_graph(self, graph: UserGraph, edit: Delta) -> None:
+        """`edit` adds only what the graph lacks and removes only what it has. An empty one creates it."""
+        self.draft.include(edit)
+        self.user_quads += edit.added
+        self._touched.add(graph.scopes)
+        if graph not in self._layers.quads.user_graphs:
+            self._register(graph)
+
+    def drop_user_graph(self, graph: UserGraph) -> None:
+        """For one that this change has emptied. An earlier `as_of` still shows it."""
+        self.draft.delta.add([_dropped(graph, self.commit.number)])
+        self._touched.add(graph.scopes)
+
     def _register(self, graph: UserGraph) -> None:
+        if number := self._layers.quads.dropped_graphs.get(graph):
+            self.draft.delta.remove([_dropped(graph, number)])
+            return
         self._new_user_graphs.append(graph)
         entry: list[tuple[NamedNode, Term]] = [(KGS.name, graph.name)]
         entry += [(KGS.scope, Literal(scope)) for scope in sorted(graph.scopes)]
@@ -201,6 +215,10 @@ class Change:
         }
         for scopes in list(self._touched):
             self.add(self.iri, activity, scopes)
+
+
+def _dropped(graph: UserGraph, commit: int) -> Quad:
+    return Quad(graph.stored_as, KGS.droppedBy, to_literal(commit), graphs.DIRECTORY)
 
 
 def _terms(value: object) -> list[Term]:

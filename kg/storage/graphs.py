@@ -58,6 +58,10 @@ def default_user_graph(scopes: ScopeSet) -> NamedNode:
     return NamedNode(f"{PREFIX}default/{scopes_key(scopes)}")
 
 
+def is_default_user_graph(name: NamedNode) -> bool:
+    return name.value.startswith(f"{PREFIX}default/")
+
+
 def stand_in_graph(name: NamedNode, scopes: ScopeSet) -> NamedNode:
     return NamedNode(f"{PREFIX}user/{scopes_key(scopes)}/{quote(name.value, safe='')}")
 

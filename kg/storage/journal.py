@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, parse
 
 from kg.model import limits
 from kg.model.errors import conflict, invalid, not_found, quoted, unavailable
@@ -74,7 +74,7 @@ class Part:
     after: int
     through: int
     graphs: Iterable[NamedNode]
-    subjects: Iterable[NamedNode] | None = None
+    subjects: Iterable[NamedNode | BlankNode] | None = None
 
     def condition(self) -> tuple[str, list[str | int]]:
         where = f"number > ? AND number <= ? AND {self.IN_GRAPHS}"

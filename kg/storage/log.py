@@ -1,9 +1,9 @@
 """The journal as one view may read it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
-from pyoxigraph import NamedNode, Quad
+from pyoxigraph import BlankNode, NamedNode, Quad
 
 from kg.model.scopes import STORE_WIDE, ScopeSet
 from kg.storage.graphs import VOCABULARY, UserGraph
@@ -60,6 +60,11 @@ class Log:
             name, scopes = (graph.name, graph.scopes) if graph else (name, self._records[name])
             found.append((Quad(quad.subject, quad.predicate, quad.object, name), scopes, self.point(number)))
         return found
+
+    def as_given(self, graph: UserGraph, subject: NamedNode | BlankNode | None = None) -> Iterable[Quad]:
+        """A user graph's quads, or those about one subject, with their literals untouched."""
+        stored = [graph.stored_as] if graph.stored_as in self._user_graphs else []
+        return self._journal.added_in(Part(0, self._last, stored, None if subject is None else [subject]))
 
     def _part(self, after: int, through: int, graphs: Collection[NamedNode], subjects: Subjects) -> Part:
         return Part(after, min(through, self._last), graphs, subjects)

@@ -109,6 +109,25 @@ class Snapshot:
                 self._update("copy_graph", source=graph.stored_as, target=graph.name)
         return list(dict.fromkeys(graph.name for graph in user_graphs))
 
+    def edit(self, graph: NamedNode, removed: Iterable[Quad], added: Sequence[Quad]) -> None:
+        """Lets an update's later operations see its earlier ones. A graph that was not visible starts empty."""
+        self.merge([])
+        store = self._editable()
+        if graph not in self.named_graphs:
+            store.add_graph(graph)
+            store.clear_graph(graph)
+            self.named_graphs.append(graph)
+        for quad in removed:
+            store.remove(quad)
+        for quad in added:
+            if next(store.quads_for_pattern(quad.subject, quad.predicate, quad.object), None):
+                self._suspects.add(quad.triple)
+            store.add(quad)
+
+    def hide(self, graph: NamedNode) -> None:
+        self.merge([])
+        self.named_graphs = [other for other in self.named_graphs if other != graph]
+
     def merge(self, chosen: Sequence[NamedNode]) -> list[NamedNode]:
         """Graphs that together hold each triple of `chosen` exactly once. They last until the next merge."""
         earlier, stand_ins = self._last_merge

@@ -9,7 +9,8 @@ from starlette.routing import Route
 
 from kg import __version__
 from kg.doors.http.exchange import error_response
-from kg.doors.http.guard import Guard
+from kg.doors.http.graph_store import STORE_METHODS, store
+from kg.doors.http.guard import Guard, cross_origin
 from kg.doors.http.mcp import McpRoute
 from kg.doors.http.openapi import openapi_document
 from kg.doors.http.protocol import sparql
@@ -19,16 +20,19 @@ from kg.model.errors import KgError, invalid, not_found, quoted
 
 
 def build_app(engine: Engine) -> Starlette:
-    mcp = McpRoute()
+    mcp, settings = McpRoute(), engine.services.settings
     app = Starlette(
         routes=[
             Route("/health", _health),
             Route("/api/v1/openapi.json", _openapi),
             Route("/api/v1/{name:path}", rest, methods=["GET", "POST"]),
             Route("/sparql", sparql, methods=["GET", "POST"]),
+            Route("/sparql/", sparql, methods=["GET", "POST"]),
+            Route("/store", store, methods=STORE_METHODS),
+            Route("/store/{graph:path}", store, methods=STORE_METHODS),
             Route("/mcp", mcp, methods=["POST"]),
         ],
-        middleware=[Middleware(Guard, engine.services.settings)],
+        middleware=[Middleware(Guard, settings), cross_origin(settings)],
         exception_handlers={KgError: _on_error, HTTPException: _on_error, Exception: _on_error},
         lifespan=lambda _: mcp.manager.run(),
     )
@@ -59,7 +63,7 @@ def _explained(request: Request, error: HTTPException) -> KgError:
     if error.status_code == 404:
         return not_found(
             f"There is nothing at {path}. The routes are /api/v1/<operation>, /api/v1/openapi.json, "
-            "/sparql, /mcp and /health."
+            "/sparql, /store, /mcp and /health."
         )
     if error.status_code == 405:
         return invalid(f"{path} does not take {request.method}. Use {(error.headers or {})['Allow']}.")

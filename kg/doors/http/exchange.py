@@ -52,6 +52,15 @@ def read_parameters(encoded: bytes) -> Parameters:
         raise invalid(f"There are more than {limits.LIST_ITEMS} parameters. Send fewer.") from None
 
 
+def media_type_of(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+def url_of(request: Request) -> str:
+    """Without its parameters, and with its path encoded as it was sent."""
+    return f"{request.url.scheme}://{request.headers['host']}{request.scope['raw_path'].decode('latin-1')}"
+
+
 def as_arguments(parameters: Parameters) -> dict[str, Any]:
     """A repeated parameter is a list."""
     return {name: values[0] if len(values) == 1 else values for name, values in parameters.items()}

@@ -6,6 +6,8 @@ from contextlib import suppress
 from urllib.parse import SplitResult, urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -25,13 +27,29 @@ def is_loopback(host: str) -> bool:
         return host.lower().removesuffix(".") == "localhost"
 
 
+def _allowed_origins(settings: Settings) -> list[str]:
+    return [origin.lower().rstrip("/") for origin in settings.allowed_origins]
+
+
+def cross_origin(settings: Settings) -> Middleware:
+    """Tells browsers that pages from the allowed origins may read the replies."""
+    return Middleware(
+        CORSMiddleware,
+        allow_origins=_allowed_origins(settings),
+        allow_methods=["*"],
+        allow_headers=["*"],
+        allow_private_network=True,
+        expose_headers=["Location"],
+    )
+
+
 class Guard:
     """Routes get a body that is already whole, and `request.state.hang_up`, done once the client has left."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._hosts = {_address(host).hostname for host in settings.allowed_hosts} - {None}
-        self._origins = {origin.lower().rstrip("/") for origin in settings.allowed_origins}
+        self._origins = _allowed_origins(settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":

@@ -1,34 +1,34 @@
-"""/sparql: the query operation of the SPARQL 1.1 Protocol."""
-
-import os
-from collections.abc import Iterator
+"""/sparql: query, update and service description, by the SPARQL 1.1 Protocol."""
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 
-from kg.doors.http.exchange import Parameters, as_arguments, decoded, in_thread, read_parameters
-from kg.doors.http.negotiation import acceptable
-from kg.model import limits
+from kg.doors.http.documents import document_response, take_media_types
+from kg.doors.http.exchange import (
+    Parameters,
+    as_arguments,
+    decoded,
+    engine_of,
+    in_thread,
+    media_type_of,
+    read_parameters,
+    url_of,
+)
 from kg.model.errors import invalid
-from kg.model.refs import parse_iri
+from kg.operations.arguments import Read
 from kg.operations.call import Call
 from kg.operations.parsing import parse_request
 from kg.operations.schemas import input_schema
 from kg.sparql.outline import GraphChoice
-from kg.sparql.running import Document, QueryRequest, query_to_document
-from kg.sparql.syntax import update_refused
+from kg.sparql.running import QueryRequest, query_to_document
+from kg.sparql.service_description import describe_service
 
-_FORM, _QUERY, _UPDATE = (
-    "application/x-www-form-urlencoded",
-    "application/sparql-query",
-    "application/sparql-update",
-)
-_FORMAT_PARAMETERS = ("format", "output", "results")
+_FORM = "application/x-www-form-urlencoded"
+_DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 # Client libraries add these for other servers. Any other is refused: it may be a misspelt `as_of`.
 _IGNORED_PARAMETERS = ("infer", "queryLn", "timeout")
-_SCHEMA = input_schema(QueryRequest)
-_CHUNK_BYTES = limits.MIB // 4
+_QUERY_SCHEMA, _READ_SCHEMA = input_schema(QueryRequest), input_schema(Read)
 
 
 async def sparql(request: Request) -> Response:
@@ -36,55 +36,53 @@ async def sparql(request: Request) -> Response:
 
     def answer(call: Call) -> Response:
         parameters = _parameters(request, body)
-        formats = [name for parameter in _FORMAT_PARAMETERS for name in parameters.pop(parameter, ())]
-        media_types = acceptable(",".join(request.headers.getlist("accept")), formats)
-        graphs = _graphs(parameters.pop("default-graph-uri", []), parameters.pop("named-graph-uri", []))
-        query = parse_request(QueryRequest, _SCHEMA, as_arguments(parameters))
-        return _response(query_to_document(call, query, media_types, graphs))
+        media_types = take_media_types(request, parameters)
+        texts = len(parameters.get("query", ())) + len(parameters.get("update", ()))
+        if not texts and request.method != "POST":
+            read = parse_request(Read, _READ_SCHEMA, as_arguments(parameters))
+            return document_response(describe_service(call, read, url_of(request), media_types))
+        if texts != 1:
+            raise invalid(
+                "Send exactly one query or update: as the parameter query or update, "
+                f"or as a POST body of type {' or '.join(_DIRECT)}."
+            )
+        parameters.setdefault("base", [url_of(request)])
+        if "update" in parameters:
+            return _update(request, call, parameters)
+        graphs = GraphChoice.of(
+            parameters.pop("default-graph-uri", ()), parameters.pop("named-graph-uri", ())
+        )
+        query = parse_request(QueryRequest, _QUERY_SCHEMA, as_arguments(parameters))
+        return document_response(query_to_document(call, query, media_types, graphs))
 
     return await in_thread(request, answer)
+
+
+def _update(request: Request, call: Call, parameters: Parameters) -> Response:
+    if request.method != "POST":
+        raise HTTPException(405, headers={"Allow": "POST"})
+    # SPARQLWrapper sends a query's dataset parameters with an update too.
+    using = {
+        argument: [iri for name in names for iri in parameters.pop(name, ()) if iri]
+        for argument, names in (
+            ("using_graphs", ("using-graph-uri", "default-graph-uri")),
+            ("using_named_graphs", ("using-named-graph-uri", "named-graph-uri")),
+        )
+    }
+    return JSONResponse(engine_of(request).run("sparql_update", using | as_arguments(parameters), call))
 
 
 def _parameters(request: Request, body: bytes) -> Parameters:
     parameters = read_parameters(request.scope["query_string"])
     for name, values in (_posted(request, body) if request.method == "POST" else {}).items():
         parameters.setdefault(name, []).extend(values)
-    if "update" in parameters:
-        raise update_refused()
-    if len(parameters.get("query", ())) != 1:
-        raise invalid(f"Send exactly one query: as the parameter query, or as a POST body of type {_QUERY}.")
     return {name: values for name, values in parameters.items() if name not in _IGNORED_PARAMETERS}
 
 
 def _posted(request: Request, body: bytes) -> Parameters:
-    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type == _UPDATE:
-        raise update_refused()
-    if not body:
-        return {}
-    if media_type == _QUERY:
-        return {"query": [decoded(body, "The query")]}
-    if media_type == _FORM:
+    name = _DIRECT.get(media_type_of(request))
+    if name == "update" or (name and body):
+        return {name: [decoded(body, f"The {name}")]}
+    if not body or media_type_of(request) == _FORM:
         return read_parameters(body)
-    raise HTTPException(415, f"Post a query with the Content-Type {_QUERY} or {_FORM}.")
-
-
-def _graphs(default: list[str], named: list[str]) -> GraphChoice | None:
-    """Forms send a field that was left empty, which chooses nothing."""
-    choice = [tuple(dict.fromkeys(map(parse_iri, filter(None, iris)))) for iris in (default, named)]
-    return GraphChoice(*choice) if any(choice) else None
-
-
-def _response(document: Document) -> Response:
-    size = os.fstat(document.file.fileno()).st_size
-    headers = {"Content-Length": str(size), "Vary": "Accept"}
-    if size > _CHUNK_BYTES:
-        return StreamingResponse(_chunks(document), headers=headers, media_type=document.media_type)
-    with document.file:
-        return Response(document.file.read(), headers=headers, media_type=document.media_type)
-
-
-def _chunks(document: Document) -> Iterator[bytes]:
-    with document.file:
-        while chunk := document.file.read(_CHUNK_BYTES):
-            yield chunk
+    raise HTTPException(415, f"Post with the Content-Type {', '.join(_DIRECT)} or {_FORM}.")

@@ -321,8 +321,7 @@ class Operations(ABC):
         idempotency_key: str | None = None,
         **unknown: Never,
     ) -> _types.Edited:
-        """Change user graphs with SPARQL Update, all in one commit. The memory and the vocabulary are only
-        read.
+        """Change user graphs with SPARQL Update, in one commit. The memory and the vocabulary are only read.
 
         update: Operations such as INSERT DATA, DELETE WHERE or DROP, separated by semicolons.
         using_graphs: The graphs that WHERE clauses match, as with USING.

@@ -1,0 +1,119 @@
+"""Whole user graphs, read and written with their terms as given."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode, Quad, RdfFormat, parse, serialize
+
+from kg.model.errors import unavailable
+from kg.model.refs import parse_iri
+from kg.ontology.rdf_files import read_rdf
+from kg.operations.arguments import CommitOrTime, Name, Read, Request, ScopeNames, Write, optional
+from kg.operations.call import Call
+from kg.sparql.formats import GRAPH_FORMATS, choose_format, refuse_malformed_xml
+from kg.sparql.graph_names import no_such_graph, refuse_own_graph
+from kg.sparql.running import Document
+from kg.sparql.update_steps import Clear
+from kg.sparql.user_graphs import Edited, UserGraphs
+from kg.storage.change import Change
+from kg.storage.graphs import default_user_graph
+from kg.storage.workers import Deadline
+
+DEFAULT = "DEFAULT"
+_DATASET_FORMATS = ["application/trig", "application/n-quads", "application/ld+json"]
+
+
+class ReadGraph(Request):
+    graph: Name | None = optional("An IRI, or DEFAULT. Default: all user graphs.")
+    scope: ScopeNames | None = optional("Only this scope, and its default graph.")
+    as_of: CommitOrTime | None = optional("As it was at this time or commit.")
+
+
+class WriteGraph(Write):
+    graph: Name
+    """An IRI, or DEFAULT."""
+
+
+class _Upload(WriteGraph):
+    digests: list[str]
+    """Tell a repeated request from another with the same idempotency key."""
+
+
+class Upload(NamedTuple):
+    content: bytes
+    format: str | None
+
+
+class Stored(Edited):
+    created: bool = False
+
+
+def read_graph(call: Call, request: ReadGraph, media_types: Sequence[str]) -> Document:
+    media_type = choose_format(media_types, list(GRAPH_FORMATS) if request.graph else _DATASET_FORMATS)
+    default = default_user_graph(call.caller.write_scopes(request.scope))
+    name = _name(request.graph, default) if request.graph else None
+    with call.reading(Read.model_construct(scopes=request.scope, as_of=request.as_of)) as view:
+        chosen = [graph for graph in view.user_graphs if name in (None, graph.name)]
+        log = view.log
+    if name and name != default and not chosen:
+        raise no_such_graph(name)
+    # The journal's past does not move, so it is read without holding up writes.
+    quads = {
+        Quad(quad.subject, quad.predicate, quad.object, None if name or graph.name == default else graph.name)
+        for graph in chosen
+        for quad in log.as_given(graph)
+    }
+    return graph_document(call, quads, media_type)
+
+
+def graph_document(call: Call, quads: Iterable[Quad], media_type: str) -> Document:
+    ordered = sorted(quads, key=lambda quad: (str(quad.graph_name), str(quad)))
+    prefixes = {name: iri for name, iri in call.services.store.layers.iris.prefixes.items() if name != "kgs"}
+    try:
+        with tempfile.NamedTemporaryFile(dir=call.services.store.directory) as file:
+            serialize(ordered, file.name, GRAPH_FORMATS[media_type], prefixes=prefixes)
+            if media_type.endswith("+xml"):
+                refuse_malformed_xml(Path(file.name), alternative="text/turtle")
+            return Document(media_type, Path(file.name).open("rb"))
+    except OSError as error:
+        raise unavailable(f"The graph could not be saved for sending ({error}). Free disk space.") from None
+
+
+def write_graph(call: Call, request: WriteGraph, uploads: Sequence[Upload], *, replace: bool) -> Stored:
+    """Relative IRIs are resolved against the graph's name."""
+    name = _name(request.graph, default_user_graph(call.caller.write_scopes(request.scope)))
+    base = None if request.graph == DEFAULT else name.value
+    deadline = Deadline("file", "import_timeout", call.services.settings.import_timeout, call.abandoned)
+    with call.services.workers.lease(deadline) as worker:
+        files = [worker.run(deadline, read_rdf, upload.content, upload.format, base) for upload in uploads]
+    quads = [quad for file in files for quad in parse(file.triples, RdfFormat.N_TRIPLES, lenient=True)]
+
+    def build(change: Change) -> Stored:
+        graphs = UserGraphs(change, narrowed=bool(request.scope))
+        created = not graphs.exists(name)
+        if replace:
+            graphs.clear(name, drop=False)
+        graphs.insert(name, quads)
+        return Stored(**dict(graphs.finish()), created=created)
+
+    digests = [hashlib.sha256(upload.content).hexdigest() for upload in uploads]
+    upload = _Upload.model_construct(**dict(request), digests=digests)
+    return Stored.model_validate(call.write("put_graph" if replace else "post_graph", upload, build))
+
+
+def delete_graph(call: Call, request: WriteGraph) -> Edited:
+    def build(change: Change) -> Edited:
+        graphs = UserGraphs(change, narrowed=bool(request.scope))
+        Clear(_name(request.graph, graphs.default), drop=True, silent=False).apply(graphs)
+        return graphs.finish()
+
+    return Edited.model_validate(call.write("delete_graph", request, build))
+
+
+def _name(graph: str, default: NamedNode) -> NamedNode:
+    name = default if graph == DEFAULT else parse_iri(graph)
+    refuse_own_graph(name)
+    return name
