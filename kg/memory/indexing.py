@@ -1,12 +1,13 @@
 """What the search indexes hold for each record."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pyoxigraph import NamedNode
 
 from kg.memory.entities import kind_name, read_entity
 from kg.memory.facts import Fact, as_fact
+from kg.memory.feedback import learned_confidence
 from kg.memory.merges import members, survivor
 from kg.memory.notes import Note, as_note
 from kg.memory.wording import sentence
@@ -14,15 +15,17 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, OWL, RDF, RDFS
 from kg.model.timeline import Interval
 from kg.model.times import BEGINNING, FOREVER
+from kg.model.words import name_phrase
 from kg.storage import graphs
 from kg.storage.delta import Delta
-from kg.storage.passages import Entry
+from kg.storage.passages import ALWAYS, AUTHOR, CALLED, Entry
 from kg.storage.store import Edits
 from kg.storage.view import View
 
 PASSAGE_CHARACTERS = 1_000
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?]\s|[。\n]", r"\s")]
 _NEVER = Interval(FOREVER, FOREVER)
+_QUALIFIER = re.compile(r" \([^()]*\)$")
 _NAMING = {RDFS.label, KGS.title}
 
 
@@ -54,30 +57,67 @@ def _entry(view: View, iri: NamedNode, scopes: ScopeSet) -> Entry:
     if fact := as_fact(description):
         return _fact_entry(view, fact)
     if note := as_note(description):
-        return _note_entry(note)
+        return _note_entry(view, note)
     if not description or not (entity := read_entity(view, iri, scopes)):
         return Entry(iri, scopes)
     names = [entity.name, *entity.aliases]
     words = [*names, *(identifier.value for identifier in entity.identifiers)]
     kind = kind_name(view, entity)
     text = " ".join(filter(None, [", ".join(words), kind and f"({kind})", entity.description]))
-    span = _NEVER if description.terms(OWL.sameAs) else None
-    return Entry(iri, scopes, "entity", split_passages(text), names, span)
+    return Entry(
+        iri,
+        scopes,
+        "entity",
+        split_passages(text),
+        names,
+        span=_NEVER if description.terms(OWL.sameAs) else ALWAYS,
+        learned=learned_confidence(description),
+        keys=_name_keys(CALLED, words),
+    )
 
 
 def _fact_entry(view: View, fact: Fact) -> Entry:
     periods = fact.periods(view)
-    span = Interval(periods[0].interval.start, periods[-1].interval.end) if periods else _NEVER
-    parts = [sentence(view, fact, next(iter(periods), None)), fact.description, fact.evidence]
-    return Entry(fact.iri, fact.scopes, "fact", split_passages(". ".join(filter(None, parts))), span=span)
+    first = next(iter(periods), None)
+    parts = [sentence(view, fact, first), fact.description, fact.evidence]
+    ends = first or fact
+    return Entry(
+        fact.iri,
+        fact.scopes,
+        "fact",
+        split_passages(". ".join(filter(None, parts))),
+        span=Interval(periods[0].interval.start, periods[-1].interval.end) if periods else _NEVER,
+        triple=(ends.subject, fact.predicate, ends.object if isinstance(ends.object, NamedNode) else None),
+        learned=learned_confidence(fact.triples),
+    )
 
 
-def _note_entry(note: Note) -> Entry:
+def _note_entry(view: View, note: Note) -> Entry:
     """Each passage carries the title, since the later ones seldom name their subject."""
     texts = [*split_passages(note.text), *split_passages(note.summary or "")]
-    titled = [f"{note.title}\n{text}" for text in texts] if note.title else texts
-    span = _NEVER if note.is_withdrawn else Interval(BEGINNING, note.end)
-    return Entry(note.iri, note.scopes, "note", titled, span=span)
+    title, author = note.title or "", note.author or ""
+    return Entry(
+        note.iri,
+        note.scopes,
+        "note",
+        [f"{title}\n{text}" for text in texts] if title else texts,
+        span=_NEVER if note.is_withdrawn else Interval(BEGINNING, note.end),
+        title=title,
+        said=note.start(view),
+        conversation=note.conversation,
+        learned=learned_confidence(note.triples),
+        keys=[
+            *_name_keys(CALLED, [title]),
+            *_name_keys(AUTHOR, [author, *author.split()[:1]]),
+            *(entity.value for entity in note.mentions),
+        ],
+    )
+
+
+def _name_keys(role: str, names: Iterable[str]) -> list[str]:
+    """People write `Mercury` for `Mercury (planet)`."""
+    phrases = (" ".join(name_phrase(_QUALIFIER.sub("", name))) for name in names)
+    return sorted({role + phrase for phrase in phrases if phrase})
 
 
 def split_passages(text: str) -> list[str]:

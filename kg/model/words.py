@@ -26,6 +26,24 @@ would yet you your yours yourself yourselves
 """
 STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
 
+# A question says "did she buy" where its answer says "bought", which no stemmer joins.
+_IRREGULAR_LIST = """
+become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught
+child:children choose:chose,chosen come:came deal:dealt draw:drew,drawn drink:drank,drunk drive:drove,driven
+eat:ate,eaten fall:fell,fallen feed:fed feel:felt fight:fought fly:flew,flown forget:forgot,forgotten
+freeze:froze,frozen get:got,gotten give:gave,given go:went,gone,goes grow:grew,grown hear:heard
+hide:hid,hidden hold:held keep:kept know:knew,known lead:led learn:learnt lend:lent lose:lost make:made
+man:men mean:meant meet:met pay:paid ride:rode,ridden run:ran say:said see:saw,seen seek:sought sell:sold
+send:sent shoot:shot sing:sang,sung sit:sat sleep:slept speak:spoke,spoken spend:spent stand:stood
+steal:stole,stolen swim:swam take:took,taken teach:taught tell:told think:thought throw:threw,thrown
+understand:understood wake:woke wear:wore,worn win:won woman:women write:wrote,written
+"""
+_PLAIN_FORMS = {
+    form: plain
+    for plain, forms in (entry.split(":") for entry in _IRREGULAR_LIST.split())
+    for form in forms.split(",")
+}
+
 
 def index_terms(text: str) -> list[str]:
     """The terms under which `text` is found. Stop words are kept: a name may consist of nothing else."""
@@ -46,6 +64,11 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(meaningful or index_terms(text)))
 
 
+def name_phrase(text: str) -> list[str]:
+    """The terms in the order of the text, so that a name's are a slice of those of a text that has it."""
+    return [term for run, word in _TOKEN.findall(_folded(text)) for term in ([_stem(word)] if word else run)]
+
+
 def _pairs(run: str) -> list[str]:
     """Scripts without spaces are matched by overlapping pairs of characters."""
     return [run[index : index + 2] for index in range(len(run) - 1)]
@@ -60,4 +83,4 @@ def _folded(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     # A stemmer cannot be shared between threads, and is cheap to make.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word[:_LONGEST_TERM]))
+    return str(Stemmer.Stemmer("english", 0).stemWord(_PLAIN_FORMS.get(word) or word[:_LONGEST_TERM]))

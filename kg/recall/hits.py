@@ -3,20 +3,24 @@
 from typing import Any, Literal
 
 from pydantic import Field
+from pyoxigraph import NamedNode
 
+from kg.memory.anchors import Anchors
 from kg.memory.entities import kind_name, read_entity
 from kg.memory.facts import Fact, as_fact
 from kg.memory.indexing import PASSAGE_CHARACTERS
 from kg.memory.lineage import source_label
 from kg.memory.notes import Note, as_note
-from kg.memory.standing import contested_by, superseded_by
+from kg.memory.standing import contested_by
 from kg.memory.wording import sentence
 from kg.model.terms import KGS, OWL
 from kg.model.timeline import Interval
 from kg.operations.arguments import Reply, ScopeLabel, Time, unless_empty
+from kg.recall.search import Search
+from kg.recall.validity import is_superseded, note_currency, note_holds, periods_asked
 from kg.storage.description import Description
 from kg.storage.passages import Passage
-from kg.storage.periods import ASSERTED
+from kg.storage.periods import ASSERTED, Period
 from kg.storage.view import View
 
 RecordType = Literal["note", "fact", "entity"]
@@ -42,6 +46,9 @@ class Hit(Reply):
     trust: str
     source: str | None
     freshness: str | None = None
+    changed_files: list[str] | None = unless_empty()
+    outdated: bool | None = unless_empty()
+    """True for a note none of whose facts hold at the time asked."""
     title: str | None = unless_empty()
     author: str | None = unless_empty()
     truncated: bool | None = unless_empty()
@@ -50,21 +57,55 @@ class Hit(Reply):
     lanes: dict[str, LaneScore] | None = unless_empty()
 
 
-def hit_for(view: View, passage: Passage) -> Hit | None:
-    """None if the record does not hold at the view's times."""
-    record = view.describe(passage.iri, passage.scopes)
-    if fact := as_fact(record):
-        return _fact_hit(view, fact, passage)
-    if not record or (not view.clocks.include_inactive and superseded_by(view, record.iri)):
-        return None
-    if note := as_note(record):
-        return _note_hit(view, note, passage)
-    return _entity_hit(view, record, passage)
+class HitReader:
+    """Serves one search: it reads each passage's record once."""
+
+    def __init__(self, search: Search, anchors: Anchors) -> None:
+        self._search, self._view, self._anchors = search, search.view, anchors
+        self._read: dict[int, Hit | None] = {}
+
+    def read(self, passage: Passage) -> Hit | None:
+        """None if the record does not hold at the time asked."""
+        if passage.id not in self._read:
+            self._read[passage.id] = self._hit_for(passage)
+        return self._read[passage.id]
+
+    def ends(self, passage: Passage) -> list[NamedNode]:
+        """The records that a fact joins, if it holds."""
+        ends = (end for period in self._periods(passage) for end in (period.subject, period.object))
+        return [end for end in ends if isinstance(end, NamedNode)]
+
+    def spans(self, passage: Passage) -> list[Interval]:
+        """Each stretch of the time asked in which a fact holds."""
+        return [period.interval for period in self._periods(passage)]
+
+    def _periods(self, passage: Passage) -> list[Period]:
+        fact = as_fact(self._view.describe(passage.iri, passage.scopes))
+        return periods_asked(self._search, fact, passage) if fact else []
+
+    def _hit_for(self, passage: Passage) -> Hit | None:
+        view = self._view
+        record = view.describe(passage.iri, passage.scopes)
+        if fact := as_fact(record):
+            shown = periods_asked(self._search, fact, passage)
+            return _fact_hit(view, fact, shown, passage) if shown else None
+        if note := as_note(record):
+            return self._judged_note(note, passage) if note_holds(self._search, note) else None
+        if not record or (not self._search.windows and is_superseded(view, record.iri)):
+            return None
+        return _entity_hit(view, record, passage)
+
+    def _judged_note(self, note: Note, passage: Passage) -> Hit | None:
+        if (currency := note_currency(self._search, note, passage)) == "wrong":
+            return None
+        hit = _note_hit(self._view, note, passage)
+        hit.outdated = currency == "outdated" or None
+        if freshness := self._anchors.check(note):
+            hit.freshness, hit.changed_files = freshness.state, freshness.changed or None
+        return hit
 
 
-def _fact_hit(view: View, fact: Fact, passage: Passage) -> Hit | None:
-    if not (shown := fact.shown_periods(view)):
-        return None
+def _fact_hit(view: View, fact: Fact, shown: list[Period], passage: Passage) -> Hit:
     period = next((one for one in shown if view.clocks.at in one.interval), shown[-1])
     whole = ". ".join(filter(None, [sentence(view, fact, period), fact.description]))
     return _hit(
@@ -81,9 +122,7 @@ def _fact_hit(view: View, fact: Fact, passage: Passage) -> Hit | None:
     )
 
 
-def _note_hit(view: View, note: Note, passage: Passage) -> Hit | None:
-    if not note.is_shown(view):
-        return None
+def _note_hit(view: View, note: Note, passage: Passage) -> Hit:
     text, title, held = note.text, note.title, Interval(note.start(view), note.end)
     truncated = len(text) > PASSAGE_CHARACTERS
     return _hit(

@@ -1,45 +1,68 @@
-"""The signals that recall ranks by. Each scores every searchable passage on a scale of its own."""
+"""The lanes that judge each passage by itself: keywords, vectors, names and substance."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from kg.model.embedder import Vectors
-from kg.model.words import query_terms
-from kg.storage.passages import Ids, Scores
-from kg.storage.view import View
+import numpy as np
 
+from kg.recall import weights
+from kg.recall.search import Search
+from kg.storage.passages import Mask, Scores
 
-@dataclass(frozen=True)
-class Search:
-    view: View
-    question: str
-    vector: Vectors | None
-    among: Ids
-    """The passages that scope, type and time allow."""
+_UNRELATED_PASSAGES = 10
+"""The mean cosine counts this many more passages at 0, so that a few alike notes are not driven apart."""
 
 
 @dataclass(frozen=True)
 class Lane:
     name: str
-    score: Callable[[Search], Scores | None]
-    """One score for each of `among`, NaN where the lane cannot tell; None if it cannot run."""
-    weight: float
-    matches_above: float
-    """A passage is a hit only if some lane scores it above this."""
+    raw: Scores
+    """On the lane's own scale. NaN where it cannot tell."""
+    share: Scores
+    """What it adds to each passage's score."""
+    matches: Mask | None = None
+    """The passages that are hits on its word alone."""
 
 
-def keywords(search: Search) -> Scores:
-    """BM25."""
-    return search.view.keyword_scores(query_terms(search.question), search.among)
+def keywords(search: Search) -> Lane:
+    """BM25. Without an embedder it has the weight of the vectors too."""
+    raw = search.keywords
+    weight = weights.LANES["keywords"] + (weights.LANES["vectors"] if search.cosines is None else 0)
+    return Lane("keywords", raw, raw * np.float32(weight / (raw.max() or 1)), raw > 0)
 
 
-def vectors(search: Search) -> Scores | None:
-    """The cosine between the question and the passage."""
-    return None if search.vector is None else search.view.similarities(search.vector, search.among)
+def vectors(search: Search) -> Lane | None:
+    """The cosine between the question and the passage, counted from the mean of all passages."""
+    if (raw := search.cosines) is None:
+        return None
+    known = np.fmax(raw, 0)
+    mean = float(known.sum(dtype=np.float64)) / (search.index.count + _UNRELATED_PASSAGES)
+    spread = max(float(known.max()) - mean, weights.MATCHING_COSINE)
+    share = np.maximum(known - mean, 0) * np.float32(weights.LANES["vectors"] / spread)
+    return Lane("vectors", raw, share, raw > weights.MATCHING_COSINE)
 
 
-LANES = (
-    Lane("keywords", keywords, weight=0.5, matches_above=0.0),
-    # Unrelated sentences seldom reach this cosine, and loose paraphrases seldom fall below it.
-    Lane("vectors", vectors, weight=0.5, matches_above=0.2),
-)
+def names(search: Search) -> Lane:
+    """For what concerns, is titled or was said by something that the question names.
+
+    An entity itself gets it only if its name is all that was asked: otherwise the answer is a fact about it.
+    """
+    index, raw = search.index, search.index.zeros()
+    asked = {term.text for term in search.topic}
+    for name in search.names:
+        rarity = index.specificity(len(name.holders))
+        credits = [(name.titled, rarity), (name.authored, weights.AUTHOR_NAMED)]
+        if len(name.entities):
+            credits.append((search.concerning[name.phrase], rarity))
+            credits.append((name.entities, float(asked.issubset(name.phrase))))
+        for ids, credit in credits:
+            raw[ids] = np.maximum(raw[ids], credit)
+    return Lane("names", raw, raw * np.float32(weights.LANES["names"]), raw > 0)
+
+
+def substance(search: Search) -> Lane:
+    """BM25 and cosines both favour short texts, such as headings and `Thanks!`. A fact is short but whole."""
+    index = search.index
+    raw = np.minimum((index.table["length"] - index.table["title_length"]) / weights.SUBSTANTIAL_TERMS, 1)
+    raw = np.maximum(raw, index.of_type("fact"))
+    raw = np.maximum(raw, index.of_type("entity") * np.float32(0.5))
+    return Lane("substance", raw, raw * np.float32(weights.LANES["substance"]))

@@ -1,81 +1,108 @@
 """The records that best answer a question."""
 
-import math
-from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Annotated
 
 from pydantic import BeforeValidator
-from pyoxigraph import NamedNode
 
-from kg.operations.arguments import Answer, Limit, Question, Read, optional, required
+from kg.memory.anchors import Anchors
+from kg.memory.resolving import resolve_across_time
+from kg.model import limits
+from kg.operations.arguments import (
+    Answer,
+    Budget,
+    Limit,
+    Name,
+    Prose,
+    Question,
+    Read,
+    optional,
+    rare,
+    required,
+    unless_empty,
+)
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
-from kg.recall.hits import Hit, LaneScore, RecordType, hit_for
-from kg.recall.lanes import LANES, Search
-from kg.recall.ranking import Ranking
-from kg.storage.passages import Passage
+from kg.recall.choosing import best_hits, lane_scores, timeline
+from kg.recall.hits import Hit, HitReader, RecordType
+from kg.recall.markdown import fitted_markdown
+from kg.recall.meaning import meaning_of
+from kg.recall.narrowing import wanted
+from kg.recall.ranking import Mode, Ranking
+from kg.recall.reranking import HITS_RERANKED, reranked
+from kg.recall.search import Meaning, Search
+from kg.storage.view import View
 
-_SINGULAR = {"notes": "note", "facts": "fact", "entities": "entity"}
-_DECIMALS = 4
+_SPELLINGS = {"notes": "note", "facts": "fact", "entities": "entity", "neighbourhood": "neighborhood"}
+_NO_MEANING = "The mode semantic needs an embedder, so these hits are by keyword."
 
 
-def _in_any_spelling(value: object) -> object:
-    return _SINGULAR.get(name := value.strip().lower(), name) if isinstance(value, str) else value
+def _type_in_any_spelling(value: object) -> object:
+    return _SPELLINGS.get(name := value.strip().lower(), name) if isinstance(value, str) else value
+
+
+def _mode_in_any_spelling(value: object) -> object:
+    return "facts" if (name := _type_in_any_spelling(value)) == "fact" else name
 
 
 class Recall(Read):
-    query: Question = required("A question, or some keywords.")
+    query: Question = required("A question or keywords. It may name a time.")
     limit: Limit = optional("Most hits to return.", 10)
-    types: list[Annotated[RecordType, BeforeValidator(_in_any_spelling)]] | None = optional(
-        "Only records of these types."
+    budget: Budget | None = optional("Tokens. Adds markdown for a prompt.")
+    types: list[Annotated[RecordType, BeforeValidator(_type_in_any_spelling)]] | None = None
+    filter: Prose | None = optional("As in find.")
+    mode: Annotated[Mode, BeforeValidator(_mode_in_any_spelling)] = rare(
+        "Narrows the search. temporal gives a timeline, with former values.", "hybrid"
     )
+    near: Name | None = optional("An entity to centre on.")
+    hops: int = rare("The longest chain of facts to follow.", 2, ge=0, le=limits.HOPS)
+    anchor_root: Name | None = rare("The folder in which to check the files that notes are anchored to.")
 
 
 class Recalled(Answer):
     hits: list[Hit]
     degraded: list[str]
+    markdown: str | None = unless_empty()
+    omitted: list[str] | None = unless_empty()
+    """The refs of the hits that did not fit the budget."""
+    warnings: list[str] | None = unless_empty()
 
 
 @operation(group="recall", effect=Effect.READ, listed=True)
 def recall(call: Call, request: Recall) -> Recalled:
-    """Search notes, facts and entities by keyword and meaning. Gives what holds now, best first."""
+    """Search notes, facts and entities by keyword, meaning, links and time, best first."""
     services = call.services
-    vector = services.embeddings.embed_question(request.query)
+    anchors = Anchors(services.settings, request.anchor_root)
+    meaning = None if request.mode == "lexical" else meaning_of(services.embeddings, request.query)
+    reranks = bool(services.reranker.model) and request.mode not in ("lexical", "semantic", "temporal")
+    widened = request.model_copy(update={"limit": max(request.limit, HITS_RERANKED)}) if reranks else request
     with call.reading(request) as view:
-        search = Search(view, request.query, vector, view.searchable(request.types or None))
-        found = dict(islice(_hits(search, request), request.limit))
-    services.usage.count_recalled(call.caller.user, (iri.value for iri in found))
-    return Recalled(hits=list(found.values()), degraded=services.degraded())
+        reply = find_hits(view, widened, meaning, anchors)
+    if reranks:
+        reply.hits = reranked(services.reranker, request.query, reply.hits)[: request.limit]
+    if request.budget:
+        reply.markdown, kept = fitted_markdown(reply.hits, request.budget)
+        reply.hits, reply.omitted = reply.hits[:kept], [hit.ref for hit in reply.hits[kept:]] or None
+    iris = (view.iris.from_ref(hit.ref) for hit in reply.hits)
+    services.usage.count_recalled(call.caller.user, {iri.value for iri in iris if iri})
+    reply.degraded = services.degraded() + [_NO_MEANING] * (request.mode == "semantic" and not meaning)
+    return reply
 
 
-def _hits(search: Search, request: Recall) -> Iterator[tuple[NamedNode, Hit]]:
-    ranking = Ranking(search, LANES)
-    found: set[NamedNode] = set()
-    for place, passage in _best_passages(search, ranking, request.limit):
-        if passage.iri not in found and (hit := hit_for(search.view, passage)):
-            found.add(passage.iri)
-            hit.score = round(float(ranking.scores[place]), _DECIMALS)
-            hit.lanes = _lane_scores(ranking, place) if request.explain else None
-            yield passage.iri, hit
-
-
-def _best_passages(search: Search, ranking: Ranking, page: int) -> Iterator[tuple[int, Passage]]:
-    """Only the best of each record in each scope set."""
-    seen = set()
-    for places in ranking.best_first(page):
-        place_of = dict(zip(search.among[places].tolist(), places.tolist(), strict=True))
-        for passage in search.view.passages(place_of):
-            if (record := (passage.iri, passage.scopes)) not in seen:
-                seen.add(record)
-                yield place_of[passage.id], passage
-
-
-def _lane_scores(ranking: Ranking, place: int) -> dict[str, LaneScore]:
-    return {
-        one.lane.name: LaneScore(
-            raw=None if math.isnan(raw := float(one.raw[place])) else round(raw, _DECIMALS),
-            share=round(float(one.share[place]), _DECIMALS),
-        )
-        for one in ranking.lanes
-    }
+def find_hits(view: View, request: Recall, meaning: Meaning | None, anchors: Anchors) -> Recalled:
+    """The search alone, for callers that hold a view."""
+    if request.mode == "temporal" and not view.clocks.asked_at:
+        view = view.with_clocks(replace(view.clocks, include_inactive=True))
+    near = resolve_across_time(view, request.near) if request.near else None
+    search = Search(view, request.query, meaning)
+    allowed, warnings = wanted(search, request.types, request.filter, request.mode)
+    reader = HitReader(search, anchors)
+    ranking = Ranking(search, reader, request.mode, max(request.hops, 1), near)
+    chosen = list(islice(best_hits(ranking, reader, allowed, request.limit), request.limit))
+    for one in chosen if request.explain else ():
+        one.hit.lanes = lane_scores(ranking, one.passage.id)
+    hits = (
+        timeline(reader, chosen, request.limit) if request.mode == "temporal" else [one.hit for one in chosen]
+    )
+    return Recalled(hits=hits, degraded=[], warnings=warnings or None)

@@ -1,7 +1,11 @@
-"""What the indexes hold for a record, and the table of it that searches filter on."""
+"""What the indexes hold for a record, and the table of it that searches filter and rank on."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +13,17 @@ from pyoxigraph import NamedNode
 
 from kg.model.scopes import ScopeSet
 from kg.model.timeline import Interval
+from kg.model.times import BEGINNING
+from kg.model.words import index_terms
 from kg.storage.graphs import scopes_key
 
 Ids = NDArray[np.int64]
 Scores = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+ALWAYS = Interval(BEGINNING)
+CALLED, AUTHOR = "=", "~"
+"""A key is one of these followed by the terms of a name, or the IRI of an entity that a note mentions."""
 
 
 @dataclass(frozen=True)
@@ -24,8 +35,33 @@ class Entry:
     type: str = ""
     texts: Sequence[str] = ()
     names: Sequence[str] = ()
-    span: Interval | None = None
-    """From its first active instant to its last; None if time does not limit it."""
+    span: Interval = ALWAYS
+    """From its first active instant to its last."""
+    title: str = ""
+    """What each of `texts` begins with."""
+    said: datetime | None = None
+    conversation: str | None = None
+    triple: tuple[NamedNode | None, ...] = (None, None, None)
+    learned: float = 0.5
+    keys: Sequence[str] = ()
+
+    @property
+    def traits(self) -> dict[str, Any]:
+        """The columns that all of its passages share."""
+        subject, predicate, object = (node and node.value for node in self.triple)
+        return {
+            "type": self.type,
+            "start": self.span.start.timestamp(),
+            "end": self.span.end.timestamp(),
+            "said": (self.said or self.span.start).timestamp(),
+            "conversation": self.conversation,
+            "subject": subject,
+            "predicate": predicate,
+            "object": object,
+            "learned": self.learned,
+            "title_length": len(index_terms(self.title)),
+            "keys": json.dumps(self.keys),
+        }
 
 
 @dataclass(frozen=True)
@@ -37,47 +73,107 @@ class Passage:
     text: str
 
 
-_COLUMNS = np.dtype(
-    [("record", "i8"), ("scopes", "i4"), ("type", "i4"), ("length", "f4"), ("start", "f8"), ("end", "f8")]
-)
-PassageRow = tuple[int, str, str, str, int, float, float]
+_CODED = ("iri", "scopes", "type", "conversation", "subject", "predicate", "object")
+COLUMNS = {
+    **dict.fromkeys(_CODED, "i4"),
+    **dict.fromkeys(("length", "title_length", "learned"), "f4"),
+    **dict.fromkeys(("start", "end", "said"), "f8"),
+    "asks": "?",
+}
+_LONGEST_NAME = 16
+_FEW_VALUES = 8
 
 
 class PassageTable:
-    """The passages' attributes in memory, one row for each id. A row whose `scopes` is 0 is vacant."""
+    """The passages' attributes in memory, one array a column, indexed by id.
+
+    Texts are held as codes, of which 0 means none. A row whose `scopes` is 0 is vacant.
+    """
 
     def __init__(self) -> None:
-        self.rows = np.zeros(1024, _COLUMNS)
-        self._codes: dict[str, int] = {}
+        self._columns = {name: np.zeros(1, type) for name, type in COLUMNS.items()}
+        self._size = 1
+        self._codes: dict[str | None, int] = {None: 0}
+        self._keys_of: dict[int, list[str]] = {}
+        self._keyed: defaultdict[str, set[int]] = defaultdict(set)
+        self._name_beginnings: set[str] = set()
+        self._turns: Ids | None = None
 
-    def put(self, rows: Iterable[PassageRow]) -> None:
-        for id, iri, scopes, type, length, start, end in rows:
-            if id >= len(self.rows):
-                self.rows = np.concatenate([self.rows, np.zeros(id, _COLUMNS)])
-            self.rows[id] = (hash(iri), self._code(scopes), self._code(type), length, start, end)
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self._columns[column][: self._size]
+
+    def put(self, rows: Sequence[Sequence[Any]]) -> None:
+        """A row is an id, its keys as JSON, and `COLUMNS`."""
+        if not rows:
+            return
+        ids, keys, *columns = map(list, zip(*rows, strict=True))
+        self._reach(max(ids))
+        for name, values in zip(COLUMNS, columns, strict=True):
+            self._columns[name][ids] = list(map(self._code, values)) if name in _CODED else values
+        for id, listed in zip(ids, keys, strict=True):
+            self._set_keys(id, [] if listed == "[]" else json.loads(listed))
+        if self["conversation"][ids].any():
+            self._turns = None
 
     def vacate(self, ids: Sequence[int]) -> None:
-        self.rows["scopes"][list(ids)] = 0
+        self["scopes"][list(ids)] = 0
+        for id in ids:
+            self._set_keys(id, [])
 
-    def select(
-        self, scope_sets: Iterable[ScopeSet], types: Iterable[str] | None, during: Interval | None
-    ) -> Ids:
-        chosen = self._among("scopes", map(scopes_key, scope_sets))
-        if types is not None:
-            chosen &= self._among("type", types)
-        if during is not None:
-            chosen &= (self.rows["start"] <= during.end.timestamp()) & (
-                self.rows["end"] >= during.start.timestamp()
-            )
-        return np.flatnonzero(chosen)
+    def within(self, scope_sets: Iterable[ScopeSet]) -> Mask:
+        return self.equal("scopes", map(scopes_key, scope_sets))
 
-    def count_records(self, ids: Ids) -> int:
-        return len(np.unique(self.rows["record"][ids]))
+    def equal(self, column: str, values: Iterable[str]) -> Mask:
+        return self.coded(column, self.codes(values))
 
-    def _among(self, column: str, values: Iterable[str]) -> NDArray[np.bool_]:
-        wanted = np.zeros(len(self._codes) + 1, np.bool_)
-        wanted[[self._codes[value] for value in values if value in self._codes]] = True
-        return wanted.take(self.rows[column])
+    def codes(self, values: Iterable[str]) -> list[int]:
+        return [code for value in values if (code := self._codes.get(value))]
 
-    def _code(self, value: str) -> int:
-        return self._codes.setdefault(value, len(self._codes) + 1)
+    def coded(self, column: str, codes: Sequence[int]) -> Mask:
+        if len(codes) > _FEW_VALUES:
+            return np.isin(self[column], codes)
+        chosen = np.zeros(self._size, np.bool_)
+        for code in codes:
+            chosen |= self[column] == code
+        return chosen
+
+    def count_records(self, chosen: Mask) -> int:
+        return len(np.unique(self["iri"][chosen]))
+
+    def keyed(self, key: str) -> Ids:
+        return np.sort(np.fromiter(self._keyed.get(key, ()), np.int64))
+
+    def names_in(self, phrase: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """The slices that may be a name, by their start and then the longest first."""
+        for start in range(len(phrase)):
+            end = start
+            while end < len(phrase) and " ".join(phrase[start : end + 1]) in self._name_beginnings:
+                end += 1
+            yield from ((start, stop) for stop in range(end, start, -1))
+
+    @property
+    def turns(self) -> Ids:
+        """The passages of each conversation in each scope set, in the order in which they were said."""
+        if self._turns is None:
+            ids = np.flatnonzero(self["conversation"])
+            self._turns = ids[np.lexsort([self[name][ids] for name in ("said", "conversation", "scopes")])]
+        return self._turns
+
+    def _set_keys(self, id: int, keys: list[str]) -> None:
+        for key in self._keys_of.pop(id, ()):
+            self._keyed[key].discard(id)
+        for key in keys:
+            if key not in self._keyed and key.startswith((CALLED, AUTHOR)):
+                terms = key[1:].split()[:_LONGEST_NAME]
+                self._name_beginnings.update(" ".join(terms[: end + 1]) for end in range(len(terms)))
+            self._keyed[key].add(id)
+        if keys:
+            self._keys_of[id] = keys
+
+    def _reach(self, id: int) -> None:
+        if id >= len(self._columns["iri"]):
+            self._columns = {name: np.pad(column, (0, id)) for name, column in self._columns.items()}
+        self._size = max(self._size, id + 1)
+
+    def _code(self, value: str | None) -> int:
+        return self._codes.setdefault(value, len(self._codes))

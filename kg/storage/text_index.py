@@ -1,11 +1,10 @@
 """Passages by keyword, and entities by near name.
 
-SQLite's FTS5 stores which passage holds which term. Scoring happens here, from cached posting lists:
+SQLite's FTS5 stores which passage holds which term. Scoring happens outside it, from cached posting lists:
 FTS5's own ranking is far slower for common words, and would count hidden passages in its statistics.
 """
 
 import json
-import math
 import sqlite3
 import threading
 from collections import Counter
@@ -22,9 +21,9 @@ from kg.model.words import index_terms
 from kg.storage.database import delete_database, open_disposable
 from kg.storage.graphs import scopes_from_key, scopes_key
 from kg.storage.journal import Commit, Journal
-from kg.storage.passages import Entry, Ids, Passage, PassageRow, PassageTable, Scores
+from kg.storage.passages import COLUMNS, Entry, Ids, Passage, PassageTable, Scores
 
-_VERSION = 1
+_VERSION = 2
 """Raise it when the schema, the terms or the passages change: the index is then rebuilt."""
 
 # The vectors share this file, so that they and the passages can never disagree after a crash.
@@ -33,7 +32,8 @@ CREATE TABLE progress (number INTEGER, time TEXT, embedder TEXT, embedded_throug
 INSERT INTO progress VALUES (0, '', '', 0);
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, iri TEXT, scopes TEXT, type TEXT, position INTEGER,
-    length INTEGER, start REAL, end REAL, text TEXT
+    length INTEGER, asks INTEGER, start REAL, end REAL, said REAL, conversation TEXT, subject TEXT,
+    predicate TEXT, object TEXT, learned REAL, title_length INTEGER, keys TEXT, text TEXT
 );
 CREATE INDEX passages_by_record ON passages (iri, scopes);
 CREATE VIRTUAL TABLE terms USING fts5 (
@@ -46,8 +46,7 @@ CREATE INDEX names_by_key ON names (scopes, key);
 CREATE INDEX names_by_reversed_key ON names (scopes, reversed_key);
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB)
 """
-_ROW = "id, iri, scopes, type, length, start, end"
-_TERM_SATURATION, _LENGTH_NORMALISATION = 1.2, 0.75  # BM25's usual k1 and b
+_ROW = ", ".join(["id", "keys", *COLUMNS])
 _CACHED_TERMS = 20_000
 _NEIGHBOURING_NAMES = 5
 _SCAN_PAGE = 256
@@ -98,36 +97,35 @@ class TextIndex:
 
     def _replace_passages(self, sql: sqlite3.Connection, entry: Entry) -> None:
         record = (entry.iri.value, scopes_key(entry.scopes))
-        span = (
-            (entry.span.start.timestamp(), entry.span.end.timestamp())
-            if entry.span
-            else (-math.inf, math.inf)
-        )
+        traits = entry.traits
         stored = sql.execute(
             "SELECT id, text FROM passages WHERE iri = ? AND scopes = ? ORDER BY id", record
         ).fetchall()
         if [text for _, text in stored] == list(entry.texts):
-            if stored:
-                sql.execute(
-                    "UPDATE passages SET start = ?, end = ? WHERE iri = ? AND scopes = ?", (*span, *record)
-                )
+            changes = ", ".join(f"{column} = ?" for column in traits)
+            sql.execute(
+                f"UPDATE passages SET {changes} WHERE iri = ? AND scopes = ?", (*traits.values(), *record)
+            )
         else:
             for id, text in stored:
                 self._delete_passage(sql, id, text)
             for position, text in enumerate(entry.texts):
-                terms = index_terms(text)
-                id = sql.execute(
-                    "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (*record, entry.type, position, len(terms), *span, text),
-                ).lastrowid
-                assert id is not None
-                sql.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", (id, " ".join(terms)))
-                self._extend_postings(id, terms)
+                row = {"iri": record[0], "scopes": record[1], "position": position, **traits}
+                self._insert_passage(sql, row, text)
         if self._table is not None and entry.texts:
-            rows: Iterable[PassageRow] = sql.execute(
-                f"SELECT {_ROW} FROM passages WHERE iri = ? AND scopes = ?", record
+            self._table.put(
+                sql.execute(f"SELECT {_ROW} FROM passages WHERE iri = ? AND scopes = ?", record).fetchall()
             )
-            self._table.put(rows)
+
+    def _insert_passage(self, sql: sqlite3.Connection, row: dict[str, object], text: str) -> None:
+        terms = index_terms(text)
+        row |= {"length": len(terms), "asks": "?" in text or "\uff1f" in text, "text": text}
+        id = sql.execute(
+            f"INSERT INTO passages ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
+        ).lastrowid
+        assert id is not None
+        sql.execute("INSERT INTO terms (rowid, text) VALUES (?, ?)", (id, " ".join(terms)))
+        self._extend_postings(id, terms)
 
     def _delete_passage(self, sql: sqlite3.Connection, id: int, text: str) -> None:
         sql.execute(
@@ -152,23 +150,8 @@ class TextIndex:
             [(*record, name, key := name_key(name), key[::-1]) for name in entry.names],
         )
 
-    def keyword_scores(self, terms: Iterable[str], among: Ids) -> Scores:
-        """BM25 for each of `among`, with statistics taken from those passages alone."""
-        rows = self.table.rows
-        chosen = np.zeros(len(rows), np.bool_)
-        chosen[among] = True
-        average_length = max(float(rows["length"][among].mean()), 1.0) if len(among) else 1.0
-        scores = np.zeros(len(rows), np.float32)
-        for term in terms:
-            ids, counts = self._postings_of(term)
-            kept = chosen[ids]
-            ids, counts = ids[kept], counts[kept]
-            rarity = math.log(1 + (len(among) - len(ids) + 0.5) / (len(ids) + 0.5))
-            length = 1 - _LENGTH_NORMALISATION + _LENGTH_NORMALISATION * rows["length"][ids] / average_length
-            scores[ids] += rarity * counts * (_TERM_SATURATION + 1) / (counts + _TERM_SATURATION * length)
-        return scores[among]
-
-    def _postings_of(self, term: str) -> Postings:
+    def postings(self, term: str) -> Postings:
+        """The passages that hold a term, and how often. Hidden and deleted ones may be among them."""
         if (postings := self._postings.get(term)) is None:
             listed = self.database.value("SELECT json_group_array(doc) FROM postings WHERE term = ?", (term,))
             ids, counts = np.unique(np.array(json.loads(listed), np.int64), return_counts=True)

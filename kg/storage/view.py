@@ -1,6 +1,6 @@
 """The one read gate: the store as one caller may see it, at two times."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, islice
@@ -9,7 +9,6 @@ from typing import TypeVar, cast
 
 from pyoxigraph import BlankNode, NamedNode, Quad, QuerySolution
 
-from kg.model.embedder import Vectors
 from kg.model.scopes import Caller, ScopeSet
 from kg.model.terms import RDF, Term
 from kg.model.timeline import Interval
@@ -20,7 +19,7 @@ from kg.storage.draft import Draft
 from kg.storage.journal import Commit
 from kg.storage.layers import Layers
 from kg.storage.log import Log
-from kg.storage.passages import Ids, Passage, Scores
+from kg.storage.searchable import Searchable
 from kg.storage.snapshot import Dataset, Past
 
 T = TypeVar("T")
@@ -258,29 +257,15 @@ class View:
     def names_near(self, name: str) -> list[tuple[str, NamedNode]]:
         return [near for scopes in self.scope_sets for near in self._layers.text.names_near(name, scopes)]
 
-    def searchable(self, types: Sequence[str] | None) -> Ids:
-        """The passages that a search may return. Time narrows them only roughly: check each hit's record."""
-        clocks = self.clocks
-        during = None if clocks.include_inactive or clocks.as_of else Interval(clocks.at, clocks.at)
-        return self._layers.text.table.select(self.scope_sets, types, during)
+    def searchable(self) -> Searchable:
+        """The visible passages of all times: check each hit's record."""
+        text = self._layers.text
+        return Searchable(text, self._layers.vectors, text.table.within(self.scope_sets))
 
     def count_records(self, type: str) -> int:
         """Of a searchable type, as stored now, whether or not they still hold."""
         table = self._layers.text.table
-        return table.count_records(table.select(self.scope_sets, [type], None))
-
-    def keyword_scores(self, terms: Iterable[str], among: Ids) -> Scores:
-        return self._layers.text.keyword_scores(terms, among)
-
-    def similarities(self, query: Vectors, among: Ids) -> Scores:
-        return self._layers.vectors.similarities(query, among)
-
-    def passages(self, ids: Iterable[int]) -> list[Passage]:
-        return [
-            one
-            for one in self._layers.text.passages(ids)
-            if graphs.records_graph(one.scopes) in self._visible
-        ]
+        return table.count_records(table.within(self.scope_sets) & table.equal("type", [type]))
 
     def dataset(self) -> Dataset:
         """What a user's query may read. Equal for two views exactly when one snapshot serves both."""

@@ -40,4 +40,4 @@ def test_an_mcp_client_finds_most_of_the_evidence_in_real_conversations(conversa
         for share in asyncio.run(evidence_shares(corpus, tmp_path / corpus.name))
     ]
     print(f"Evidence recall@10 is {recall_at_k(shares):.1f} over {len(shares)} questions")
-    assert recall_at_k(shares) >= 60
+    assert recall_at_k(shares) >= (79 if conversations == 5 else 72)

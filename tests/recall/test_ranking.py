@@ -4,32 +4,18 @@ from hypothesis import strategies as st
 
 from kg.memory.indexing import PASSAGE_CHARACTERS, split_passages
 from kg.model.words import index_terms, query_terms
-from kg.recall.lanes import Lane, Search
-from kg.recall.ranking import Ranking
+from kg.recall.search import best
 
 
-def rank(*columns):
-    lanes = [
-        Lane(str(index), lambda _, column=column: np.array(column, np.float32), 1, matches_above=0)
-        for index, column in enumerate(columns)
-    ]
-    return Ranking(Search(None, "", None, np.arange(len(columns[0]))), lanes)
+@given(st.lists(st.integers(0, 9), max_size=300), st.integers(1, 12))
+def test_the_best_come_first_and_of_equals_the_latest(scores, count):
+    matches = [id for id, score in enumerate(scores) if score]
+    expected = sorted(matches, key=lambda id: (scores[id], id), reverse=True)[:count]
+    assert list(best(np.array(scores, np.float32), count)) == expected
 
 
-@given(st.lists(st.integers(0, 9), max_size=80), st.integers(1, 12))
-def test_pages_hold_every_match_once_best_first_and_then_latest_first(scores, page):
-    places = [place for places in rank(scores).best_first(page) for place in places]
-    matches = [place for place, score in enumerate(scores) if score]
-    assert places == sorted(matches, key=lambda place: (scores[place], place), reverse=True)
-
-
-def test_the_scale_of_a_lane_does_not_matter():
-    assert np.allclose(rank([3, 0, 1], [0.2, 0.9, 0]).scores, rank([300, 0, 100], [0.2, 0.9, 0]).scores)
-
-
-def test_a_passage_without_a_vector_is_ranked_by_its_keywords():
-    [places] = rank([1, 9, 0], [0.3, np.nan, 0.3]).best_first(10)
-    assert list(places) == [1, 0, 2]
+def test_irregular_forms_are_one_term():
+    assert index_terms("bought children went") == index_terms("buying child goes")
 
 
 @given(st.text())

@@ -5,12 +5,9 @@ import pytest
 
 from kg.model.errors import KgError
 from kg.model.scopes import Caller, Role
+from tests.support.recalling import texts
 
 ANA = {"name": "Ana", "kind": "Person"}
-
-
-def texts(memory, query, **arguments):
-    return [hit["text"] for hit in memory.recall(query=query, **arguments)["hits"]]
 
 
 def move(memory, place, **times):
@@ -113,7 +110,7 @@ def test_differing_values_in_two_scopes_are_contested(memory):
     porto = move(memory, "Porto")["facts"][0]["ref"]
     fact = {"subject": "Ana", "predicate": "lives_in", "object": "Oslo"}
     memory.remember(entities=[{"name": "Oslo", "kind": "Place"}], facts=[fact], scope="team")
-    [hit] = memory.recall(query="Oslo", types=["fact"])["hits"]
+    hit = memory.recall(query="Oslo", types=["fact"])["hits"][0]
     assert (hit["scope"], hit["contested_by"]) == ("team", [porto])
 
 

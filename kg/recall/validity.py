@@ -1,0 +1,88 @@
+"""Whether a record holds at the time that a question is about."""
+
+from dataclasses import replace
+from datetime import datetime
+from itertools import islice
+from typing import Literal
+
+from pyoxigraph import NamedNode
+
+from kg.memory.facts import Fact, as_fact
+from kg.memory.notes import Note
+from kg.memory.standing import superseded_by
+from kg.memory.wording import sentence
+from kg.model.terms import PROV
+from kg.model.words import index_terms
+from kg.recall.search import Search
+from kg.storage.passages import Passage
+from kg.storage.periods import Period
+from kg.storage.view import View
+
+_FACTS_OF_A_NOTE = 100
+
+
+def periods_asked(search: Search, fact: Fact, passage: Passage) -> list[Period]:
+    if not search.windows:
+        return fact.shown_periods(search.view)
+    at = search.view.clocks.at
+    return [
+        period
+        for period in fact.periods(search.view)
+        if any(period.interval.overlaps(window) for window in search.windows)
+        or (search.quoting_time[passage.id] and at in period.interval)
+    ]
+
+
+def is_superseded(view: View, record: NamedNode) -> bool:
+    return not view.clocks.include_inactive and bool(superseded_by(view, record))
+
+
+def note_holds(search: Search, note: Note) -> bool:
+    """One that stands today may tell of any time. One that does not must have stood at the time asked."""
+    view = search.view
+    if note.is_shown(view) and not is_superseded(view, note.iri):
+        return True
+    moments = (moment for one in search.windows if (moment := max(one.start, note.start(view))) in one)
+    return any(
+        note.is_shown(then) and not is_superseded(then, note.iri)
+        for then in (_at(view, moment) for moment in moments)
+    )
+
+
+def _at(view: View, moment: datetime) -> View:
+    return view.with_clocks(replace(view.clocks, asked_at=moment))
+
+
+def note_currency(search: Search, note: Note, passage: Passage) -> Literal["current", "outdated", "wrong"]:
+    """A note outlives its facts, but must not bring a former value back through its words.
+
+    It is `wrong` if it matches mostly by a fact that does not hold, and `outdated` if none of its facts do.
+    """
+    view = search.view
+    if view.clocks.include_inactive or search.quoting_time[passage.id]:
+        return "current"
+    derived = islice(view.having(PROV.wasDerivedFrom, note.iri, note.scopes), _FACTS_OF_A_NOTE)
+    facts = list(filter(None, map(as_fact, derived)))
+    lapsed = [
+        fact for fact in facts if not periods_asked(search, fact, passage) and not _is_ahead(search, fact)
+    ]
+    if not lapsed:
+        return "current"
+    standing = [fact for fact in facts if fact not in lapsed]
+    asked = {term.text for term in search.topic}
+    matched = asked.intersection(index_terms(passage.text))
+
+    def shared(some: list[Fact]) -> int:
+        return max((len(asked.intersection(index_terms(sentence(view, one)))) for one in some), default=-1)
+
+    if shared(lapsed) > max(shared(standing), 0) and 2 * shared(lapsed) >= len(matched):
+        return "wrong"
+    return "current" if standing else "outdated"
+
+
+def _is_ahead(search: Search, fact: Fact) -> bool:
+    """A note that announces something is as true before it as after."""
+    clocks = search.view.clocks
+    return (
+        not search.windows and not clocks.asked_at and not fact.is_withdrawn and fact.stated.start > clocks.at
+    )
