@@ -105,6 +105,32 @@ class Operations(ABC):
         """
         return cast("_types.Difference", self._run("diff", locals()))
 
+    def export_results(
+        self,
+        query: str,
+        format: Literal['json', 'xml', 'csv', 'tsv', 'spreadsheet', 'turtle', 'ntriples', 'jsonld', 'nquads', 'trig'],
+        *,
+        base: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Exported:
+        """All of a SPARQL query's results as one document in a standard format.
+
+        query: SELECT, ASK, CONSTRUCT or DESCRIBE.
+        base: The IRI that relative ones are resolved against.
+        format: spreadsheet is CSV in which text that starts like a formula stays text.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Exported", self._run("export_results", locals()))
+
     def find(
         self,
         filter: str | None = None,
@@ -148,7 +174,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord:
+    ) -> _types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord:
         """Read one record with its provenance. An entity comes with its current facts in both directions.
 
         ref: A ref, an id, an IRI, a name, or self.
@@ -161,7 +187,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord", self._run("get", locals()))
+        return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord", self._run("get", locals()))
 
     def history(
         self,
@@ -227,6 +253,30 @@ class Operations(ABC):
         """
         return cast("_types.FactList", self._run("list_facts", locals()))
 
+    def list_queries(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **unknown: Never,
+    ) -> _types.Queries:
+        """The saved queries by name, each with its parameters and the path of its CSV on the server.
+
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        limit: Items in one page.
+        cursor: The last page's next_cursor.
+        """
+        return cast("_types.Queries", self._run("list_queries", locals()))
+
     def neighbors(
         self,
         ref: str,
@@ -281,6 +331,57 @@ class Operations(ABC):
         """
         return cast("_types.Chain", self._run("path", locals()))
 
+    def run_query(
+        self,
+        name: str,
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Rows:
+        """Run a saved query on what the caller may read. Parameters are values, and never change its syntax.
+
+        name: A saved query's name or ref.
+        parameters: A value for each parameter, by name.
+        limit: Most rows. Default: what fits a short reply.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Rows", self._run("run_query", locals()))
+
+    def save_query(
+        self,
+        name: str,
+        query: str,
+        *,
+        description: str | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.QuerySaved:
+        """Keep a SPARQL query under a name, for run_query and as a CSV URL for spreadsheets.
+
+        name: Saving under the same name in the same scope replaces the query.
+        query: SPARQL. Write a parameter as $name.
+        description: What it answers.
+        parameters: The type of each, as in {"who": "ref", "since": {"type": "time", "default": "2024"}}:
+            string, integer, number, boolean, date, time, iri or ref.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.QuerySaved", self._run("save_query", locals()))
+
     def sparql(
         self,
         query: str,
@@ -295,7 +396,7 @@ class Operations(ABC):
         **unknown: Never,
     ) -> SparqlReply:
         """Read-only SPARQL over what is true now, as in `?p a kg:Person; rdfs:label ?name; kg:works_at ?org`.
-        Declared: kg kgs rdf rdfs owl skos prov xsd.
+        Declared: kg kgs rdf rdfs owl skos prov xsd. Search: `?s kgs:matches "text"; kgs:score ?n`.
 
         query: SELECT, ASK, CONSTRUCT or DESCRIBE.
         base: The IRI that relative ones are resolved against.
@@ -891,7 +992,13 @@ class Operations(ABC):
         query: str,
         *,
         limit: int | None = None,
+        budget: int | None = None,
         types: Sequence[Literal['note', 'fact', 'entity']] | None = None,
+        filter: str | None = None,
+        mode: Literal['hybrid', 'lexical', 'semantic', 'facts', 'neighborhood', 'temporal', 'rules'] | None = None,
+        near: str | None = None,
+        hops: int | None = None,
+        anchor_root: str | None = None,
         scopes: str | Sequence[str] | None = None,
         at: _types.Time | None = None,
         as_of: _types.Time | None = None,
@@ -899,11 +1006,16 @@ class Operations(ABC):
         explain: bool | None = None,
         **unknown: Never,
     ) -> _types.Recalled:
-        """Search notes, facts and entities by keyword and meaning. Gives what holds now, best first.
+        """Search notes, facts and entities by keyword, meaning, links and time, best first.
 
-        query: A question, or some keywords.
+        query: A question or keywords. It may name a time.
         limit: Most hits to return.
-        types: Only records of these types.
+        budget: Tokens. Adds markdown for a prompt.
+        filter: As in find.
+        mode: Narrows the search. temporal gives a timeline, with former values.
+        near: An entity to centre on.
+        hops: The longest chain of facts to follow.
+        anchor_root: The folder in which to check the files that notes are anchored to.
         scopes: The scopes to read; * for all. Default: all but other projects.
         at: ISO 8601 time in the world. Default: now.
         as_of: Answer as the store would have at this time or commit (commits/12).

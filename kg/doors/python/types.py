@@ -297,6 +297,12 @@ class Explanation(TypedDict):
     queries: list[str]
 
 
+class Exported(TypedDict):
+    explain: NotRequired[Explanation]
+    media_type: str
+    text: str
+
+
 class FactItem(TypedDict):
     ref: str
     subject: End
@@ -445,6 +451,8 @@ class Hit(TypedDict):
     trust: str
     source: str | None
     freshness: str | None
+    changed_files: NotRequired[list[str]]
+    outdated: NotRequired[bool]
     title: NotRequired[str]
     author: NotRequired[str]
     truncated: NotRequired[bool]
@@ -703,6 +711,13 @@ class Origin(TypedDict):
     verification: NotRequired[Literal['unverified']]
 
 
+class ParameterRow(TypedDict):
+    name: str
+    type: Literal['string', 'integer', 'number', 'boolean', 'date', 'time', 'iri', 'ref'] | None
+    default: Any
+    required: bool
+
+
 class PredicateDetails(TypedDict):
     name: str
     iri: str
@@ -761,6 +776,46 @@ class Provenance(TypedDict):
     more_sources: NotRequired[int]
 
 
+class Queries(TypedDict):
+    explain: NotRequired[Explanation]
+    queries: list[QueryRow]
+    next_cursor: str | None
+
+
+class QueryRecord(TypedDict):
+    name: str
+    description: str | None
+    query: str
+    parameters: list[ParameterRow]
+    csv_url: str
+    explain: NotRequired[Explanation]
+    type: Literal['query']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+
+
+class QueryRow(TypedDict):
+    name: str
+    description: str | None
+    query: str
+    parameters: list[ParameterRow]
+    csv_url: str
+    ref: str
+    scope: str | list[str]
+
+
+class QuerySaved(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    name: str
+    outcome: Literal['created', 'updated', 'unchanged']
+    csv_url: str
+
+
 class Queues(TypedDict):
     passages_to_embed: int
     jobs: list[JobStatus]
@@ -783,6 +838,9 @@ class Recalled(TypedDict):
     explain: NotRequired[Explanation]
     hits: list[Hit]
     degraded: list[str]
+    markdown: NotRequired[str]
+    omitted: NotRequired[list[str]]
+    warnings: NotRequired[list[str]]
 
 
 class Referenced(TypedDict):
