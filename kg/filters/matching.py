@@ -86,19 +86,31 @@ class Matcher:
             return self._evaluate(self._tree, shown(self._reader, self._type))
         return shown(self._reader, self._type, self._evaluate(self._tree, among))
 
-    def first(self, count: int, after: str) -> list[NamedNode]:
-        """In the order of their IRIs, at a cost that follows `count` rather than the size of the store."""
-        candidates = self._candidates(self._tree)
-        ordered: Iterable[NamedNode] = (
-            in_order(self._reader, self._type, after) if candidates is None else sorted(candidates, key=_text)
-        )
-        remaining: Iterator[NamedNode] = (iri for iri in ordered if iri.value > after)
+    def first(self, count: int, after: str, *, backwards: bool = False) -> list[NamedNode]:
+        """In the order of their IRIs, at a cost that follows `count` rather than the size of the store.
+
+        Only notes and facts can be read backwards.
+        """
+
+        def in_turn(iris: Iterable[NamedNode]) -> list[NamedNode]:
+            left = (
+                iri for iri in iris if not after or (iri.value < after if backwards else iri.value > after)
+            )
+            return sorted(left, key=_text, reverse=backwards)
+
+        remaining: Iterator[NamedNode]
+        if (candidates := self._candidates(self._tree)) is not None:
+            remaining = iter(in_turn(candidates))
+        elif backwards:
+            remaining = self._reader.view.latest_records(COLLECTIONS[self._type], after)
+        else:
+            remaining = in_order(self._reader, self._type, after)
         found: list[NamedNode] = []
         step = count + count // 4
         while len(found) < count and (some := set(islice(remaining, step))):
-            found += sorted(self.all(some), key=_text)
+            found += in_turn(self.all(some))
             if len(found) < count and step >= _LARGEST_STEP:  # Matches are sparse: one scan beats the walk.
-                return sorted((iri for iri in self.all() if iri.value > after), key=_text)[:count]
+                return in_turn(self.all())[:count]
             step = min(4 * step, _LARGEST_STEP)
         return found[:count]
 

@@ -12,7 +12,7 @@ from kg.filters.derived import Merged
 from kg.filters.matching import Matcher
 from kg.filters.population import RecordType
 from kg.filters.sources import Ask, Periods, Reader
-from kg.graph.ordering import Order
+from kg.graph.ordering import Order, is_latest_first
 from kg.graph.selecting import Selection, compile_selection, query_deadline
 from kg.memory.entities import read_entity
 from kg.memory.facts import read_fact
@@ -101,11 +101,12 @@ def find(call: Call, request: Find) -> Found:
         made_for, *after = read_cursor(request.cursor, 3) if request.cursor else (listing, "", "")
         if made_for != listing:
             raise foreign_cursor()
-        if request.order_by:
+        backwards = is_latest_first(request.type, request.order_by or "")
+        if request.order_by and not backwards:
             order = Order(reader, request.type, request.order_by, compiled.warnings)
             page = _ordered(call, matcher, order, request.limit + 1, *after)
         else:
-            page = [(iri, "") for iri in matcher.first(request.limit + 1, after[1])]
+            page = [(iri, "") for iri in matcher.first(request.limit + 1, after[1], backwards=backwards)]
         items = _items(reader, request.type, [iri for iri, _ in page[: request.limit]])
     reply = Found(items=items, next_cursor=None, warnings=compiled.warnings)
     if len(page) > request.limit:

@@ -24,6 +24,7 @@ Position = tuple[tuple[Rank | None, ...], str]
 
 _TERM = re.compile(r"(?P<minus>-)?(?P<name>\S.*?)(?:\s+(?P<way>asc|desc))?", re.IGNORECASE | re.DOTALL)
 _RECENCY = {"recency", "recent"}
+_LATEST_FIRST = {"recency", "recency desc", "recorded_at desc"}
 _RECALLED = {"timesrecalled", "recalled", "recallcount"}
 _MOST_TERMS = 5
 _RANKED_CHARACTERS = 200  # A cursor holds them.
@@ -43,6 +44,11 @@ class _Term:
     field: Field | None
     """None for the times recalled."""
     is_descending: bool
+
+
+def is_latest_first(type: RecordType, text: str) -> bool:
+    """True if ids alone give this order. An entity's id need not tell when it was recorded."""
+    return type != "entity" and " ".join(text.lower().split()) in _LATEST_FIRST
 
 
 class Order:

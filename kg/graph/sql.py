@@ -7,7 +7,6 @@ from kg.graph.selecting import query_deadline
 from kg.graph.sql_database import run_select
 from kg.graph.sql_rows import SqlRows
 from kg.model import limits
-from kg.model.sql_columns import SQL_COLUMNS
 from kg.operations.arguments import Answer, Read, Text, optional, required, unless_empty
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
@@ -30,9 +29,7 @@ def sql(call: Call, request: Sql) -> SqlResult:
     """Run one SELECT over v_entities, v_relations and v_facts. describe_ontology lists their columns."""
     deadline = query_deadline(call)
     with call.reading(request) as view:
-        rows = SqlRows(Reader(view, deadline.check))
-        # SQL cannot read a table without spelling its name, so the others can stay empty.
-        tables = {name: rows.of(name) for name in SQL_COLUMNS if name in request.query.lower()}
+        tables = SqlRows(Reader(view, deadline.check), request.query).tables()
     bounds = (
         (request.limit, limits.REQUEST_BYTES)
         if request.limit

@@ -1,5 +1,6 @@
 """What a view shows, as the rows of the SQL tables."""
 
+import re
 from collections.abc import Collection
 from functools import cache, cached_property
 from typing import Any
@@ -22,27 +23,42 @@ from kg.model.values import canonical_json, from_literal, time_of
 from kg.ontology.vocabulary import vocabulary_of
 
 Row = dict[str, Any]
+_IN_TABLE = re.compile(r"\bin\b(?!\s*\()")  # `IN v_facts` is short for a SELECT of all its columns.
 _LARGEST_INTEGER = 2**63 - 1
 
 
 class SqlRows:
-    def __init__(self, reader: Reader) -> None:
-        self._reader, self._view = reader, reader.view
+    """SQL cannot read a table or a column without spelling its name or a `*`, so the rest stay empty."""
 
-    def of(self, table: str) -> list[tuple[Any, ...]]:
+    def __init__(self, reader: Reader, query: str) -> None:
+        self._reader, self._view = reader, reader.view
+        self._query = query.lower().replace("count(*)", "")
+
+    def tables(self) -> dict[str, list[tuple[Any, ...]]]:
+        return {name: self._rows(name) for name in SQL_COLUMNS if name in self._query}
+
+    def _may_read(self, column: str) -> bool:
+        return any(word in self._query for word in (column, "*", "natural")) or bool(
+            _IN_TABLE.search(self._query)
+        )
+
+    def _rows(self, table: str) -> list[tuple[Any, ...]]:
         rows = self._entities() if table == "v_entities" else self._facts
         if table == "v_relations":
             rows = [row for row in rows if row["object_ref"] is not None]
         return [tuple(row[column] for column in SQL_COLUMNS[table]) for row in rows]
 
     def _entities(self) -> list[Row]:
-        reader = self._reader
+        reader, wanted = self._reader, self._may_read("properties")
         replacing = {fact for fact, _ in Stored((KGS.replaces,)).pairs(reader, Ask())}
         subjects = Stored((RDF.subject,)).pairs(reader, Ask(among=replacing))
         with_properties = {
             reader.survivor(end) for fact, end in subjects if fact in replacing and isinstance(end, NamedNode)
         }
-        return [self._entity(iri, iri in with_properties) for iri in sorted(shown(reader, "entity"), key=str)]
+        return [
+            self._entity(iri, wanted and iri in with_properties)
+            for iri in sorted(shown(reader, "entity"), key=str)
+        ]
 
     def _entity(self, iri: NamedNode, has_properties: bool) -> Row:
         self._reader.check_time()
@@ -93,6 +109,8 @@ class SqlRows:
         return rows
 
     def _column(self, name: str, facts: Collection[NamedNode]) -> dict[NamedNode, Any]:
+        if not self._may_read(name):
+            return {}
         field = FIELDS["fact"][name]
         cell = cache(lambda value: _cell(plain(self._view, field, value)))
         return {fact: cell(values[0]) for fact, values in field.values(self._reader, facts).items()}

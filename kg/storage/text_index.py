@@ -196,5 +196,16 @@ class TextIndex:
             yield from (NamedNode(iri) for (iri,) in rows)
             start, comparison = rows[-1][0], ">"
 
+    def latest_records(self, prefix: str, scope_sets: Iterable[ScopeSet], before: str) -> Iterator[NamedNode]:
+        """As `records`, but newest first, and below the IRI `before` if one is given."""
+        keys, before = json.dumps([scopes_key(scopes) for scopes in scope_sets]), before or prefix + "~"
+        while rows := self.database.rows(
+            "SELECT DISTINCT iri FROM passages WHERE iri >= ? AND iri < ? "
+            f"AND scopes IN (SELECT value FROM json_each(?)) ORDER BY iri DESC LIMIT {_SCAN_PAGE}",
+            (prefix, min(before, prefix + "~"), keys),
+        ):
+            yield from (NamedNode(iri) for (iri,) in rows)
+            before = rows[-1][0]
+
     def close(self) -> None:
         self.database.close()

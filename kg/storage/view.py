@@ -172,6 +172,11 @@ class View:
         for iri in self._layers.text.records(self.iris.record(collection, "").value, self.scope_sets, start):
             yield from self.descriptions(iri)
 
+    def latest_records(self, collection: str, before: str = "") -> Iterator[NamedNode]:
+        """Those of `records` as last committed, newest first, from below the IRI `before`."""
+        prefix = self.iris.record(collection, "").value
+        return self._layers.text.latest_records(prefix, self.scope_sets, before)
+
     def records_having(
         self, collection: str, predicate: NamedNode, term: Term, start: str = ""
     ) -> Iterator[Description]:
@@ -271,7 +276,9 @@ class View:
         """What a user's query may read. Equal for two views exactly when one snapshot serves both."""
         clocks, quads = self.clocks, self._layers.quads
         moved = clocks.asked_at or clocks.as_of or clocks.include_inactive
-        past = Past(clocks.at, self.last_commit, clocks.include_inactive) if moved else None
+        # With inactive facts included the time changes nothing, and must not call for a new snapshot.
+        at = quads.projected_at if clocks.include_inactive else clocks.at
+        past = Past(at, self.last_commit, clocks.include_inactive) if moved else None
         return Dataset(
             quads.commit, quads.projected_at, tuple(self.scope_sets), tuple(self.user_graphs), past
         )

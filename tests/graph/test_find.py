@@ -139,6 +139,12 @@ def test_pages_follow_the_order(team, order_by, names):
     assert ",".join(name for page in pages(team, order_by=order_by, limit=2) for name in page) == names
 
 
+@pytest.mark.parametrize("filter", ["", "subject = Ben", "confidence > 0"])
+def test_the_latest_facts_come_first(team, filter):
+    paged = pages(team, type="fact", filter=filter, order_by="recency", limit=2)
+    assert [name for page in paged for name in page] == found(team, filter, type="fact")[::-1]
+
+
 def test_a_cursor_serves_only_its_own_order(team):
     cursor = team.find(order_by="name", limit=1)["next_cursor"]
     assert "cursor" in refusal(team, "find", order_by="desk", cursor=cursor).message
@@ -236,3 +242,19 @@ def test_explain_returns_the_sparql_that_ran(team):
     assert any(
         "?value > 10" in query for query in team.find(filter="desk > 10", explain=True)["explain"]["queries"]
     )
+
+
+def test_what_was_withdrawn_shows_at_an_earlier_as_of_and_what_was_forgotten_never(memory):
+    written = memory.remember(
+        text="Canary.",
+        metadata={"word": "old"},
+        entities=entities(Ada="Person", Acme="Organization"),
+        facts=[fact("Ada", "works_at", "Acme")],
+    )
+    memory.remember(text="Canary.", metadata={"word": "new"})
+    memory.retract(ref=written["facts"][0]["ref"], wrong=True)
+    assert found(memory, "works_at = Acme", include_inactive=True) == []
+    assert found(memory, "works_at = Acme", as_of="commits/1") == ["Ada"]
+    assert found(memory, "metadata.word = old", type="note", as_of="commits/1") == ["Canary."]
+    memory.forget(ref=written["note"]["ref"])
+    assert found(memory, "metadata.word = old OR text:*", type="note", as_of="commits/1") == []
