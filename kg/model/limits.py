@@ -38,12 +38,24 @@ SHORT_REPLY_ROWS = 1_000
 """Rows that the `sparql` operation returns when it is given no `limit`."""
 SHORT_REPLY_CHARACTERS = 30_000
 """Characters in those rows."""
+EXPORTED_RESULT_BYTES = 256 * MIB
+"""Bytes that `export_results` and `kg sparql --format` give."""
+SEARCHES = 16
+"""`kgs:matches` patterns in one query."""
+SEARCH_MATCHES_BY_DEFAULT = 1_000
+"""The best records that one of them matches, unless `kgs:searchLimit` says otherwise."""
+SEARCH_MATCHES = 10_000
+"""The largest `kgs:searchLimit`."""
 FILTER_VALUES = 200
 """Values in one filter."""
 FILTER_DEPTH = 32
 """Levels of parentheses in one filter."""
 IMPORT_BYTES = 512 * MIB
 """Bytes of RDF in one import, once unzipped."""
+FILE_DEPTH = 128
+"""Levels of nesting in an imported XML, JSON-LD or OWL file."""
+ENTITY_GROWTH = 20
+"""How many times its own size, plus 1 MiB, an XML file may reach when its entities are expanded."""
 WAIT_SECONDS = 3_600
 """The longest `timeout` of `wait_for_idle`."""
 RECEIPT_DAYS = 7

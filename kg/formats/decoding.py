@@ -1,0 +1,86 @@
+"""From a file's bytes to its text, and from the text to its syntax."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+
+from kg.formats.syntaxes import Syntax, malformed
+from kg.model import limits
+from kg.model.errors import invalid, quoted, too_large
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
+_COMMENTS = r"(?:\s+|#[^\n]*)*+"
+_SIGNS = {
+    # An element's name is followed by a space, which no IRI holds.
+    Syntax.RDF_XML: re.compile(r"\s*<(?:[?!]|[\w.:-]+\s|(?:rdf:RDF|Ontology)/?>)"),
+    Syntax.JSON_LD: re.compile(r"""\s*(?:\{\s*(?:"|\}\s*\Z)|\[\s*(?:\{|\]\s*\Z))"""),
+    Syntax.FUNCTIONAL: re.compile(rf"{_COMMENTS}(?:Prefix|Ontology)\s*\("),
+    Syntax.MANCHESTER: re.compile(rf"{_COMMENTS}(?:Prefix|Ontology):(?:[\s<]|\Z)"),
+    Syntax.N_QUADS: re.compile(
+        r"""^[ \t]*(?:(?:<[^>\s]*>|_:\S+)[ \t]*){2}(?:<[^>\s]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]++|\^\^<[^>\s]*>)?)"""
+        r"[ \t]*(?:<[^>\s]*>|(?<=\s)_:\S+)[ \t]*\.",
+        re.MULTILINE,
+    ),
+}
+_PLAIN_STATEMENT = re.compile(rf"{_COMMENTS}(?:<[^>\s]*>|_:\S+)[ \t]*<")
+
+
+def unzipped(content: bytes) -> bytes:
+    if not content.startswith(_GZIP_MAGIC):
+        return content
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.IMPORT_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise invalid(f"The gzip data is damaged or cut off ({error}). Fetch the file again.") from None
+    if len(content) > limits.IMPORT_BYTES:
+        raise too_large(f"The file unzips to more than {limits.IMPORT_BYTES // limits.MIB} MiB. Split it.")
+    return content
+
+
+def decoded(content: bytes, warnings: list[str]) -> str:
+    """Text that reached kg as a string is UTF-8 whatever its XML declaration says, so UTF-8 is tried first."""
+    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+    declared = _DECLARED_ENCODING.match(content)
+    if declared and not declared[1].lower().startswith(b"utf"):
+        return _as_declared(content, declared[1].decode())
+    if encoding != "utf-8-sig" or _UTF8_LETTER.search(content) or b"\0" in content:
+        raise malformed("it is not text in one encoding", line, advice="Save the file as UTF-8")
+    warnings.append(f"Line {line} is not UTF-8, so the file was read as Latin-1 (Windows-1252).")
+    return _as_declared(content, "cp1252")
+
+
+def _as_declared(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise malformed(f"it is not {encoding}", line, advice="Save the file as UTF-8") from None
+    except (LookupError, UnicodeError):
+        raise invalid(f"The encoding {quoted(encoding)} is unknown. Save the file as UTF-8.") from None
+
+
+def with_plain_newlines(text: str) -> str:
+    """In a file whose other lines end in LF, a CR belongs to a literal and stays."""
+    if "\r" not in text:
+        return text
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    return text.replace("\r\n", "\n") if text.count("\n") == text.count("\r\n") else text
+
+
+def recognise(text: str) -> Syntax:
+    """XML is told apart later, by its root. TriG stands for Turtle and N-Triples too, which it includes."""
+    for syntax, sign in _SIGNS.items():
+        if sign.match(text):
+            return syntax
+    is_quads = _PLAIN_STATEMENT.match(text) and '"""' not in text and _SIGNS[Syntax.N_QUADS].search(text)
+    return Syntax.N_QUADS if is_quads else Syntax.TRIG
