@@ -52,6 +52,7 @@ class Engine:
                 validate=partial(validate, strict=settings.strict),
                 index_entries=index_entries,
                 committed=lambda: embeddings.catch_up(),
+                erased=lambda: workers.retire(),
             )
             store = Store(directory, settings, rules)
             opened.callback(store.close)

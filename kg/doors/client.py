@@ -3,6 +3,7 @@
 import json
 from typing import Any, Protocol
 
+from kg.doors.cancellation import Cancellation
 from kg.model import limits
 from kg.model.json_text import request_too_large
 
@@ -10,7 +11,9 @@ from kg.model.json_text import request_too_large
 class Client(Protocol):
     """Several threads may call at once. A refusal is raised as a `KgError`."""
 
-    def call(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]: ...
+    def call(
+        self, operation: str, arguments: dict[str, Any], cancellation: Cancellation | None = None
+    ) -> dict[str, Any]: ...
 
     def close(self) -> None: ...
 

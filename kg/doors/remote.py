@@ -6,6 +6,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+from kg.doors.cancellation import Cancellation
 from kg.doors.client import encode_request
 from kg.model.errors import KgError, invalid, quoted, unavailable
 
@@ -36,9 +37,11 @@ class RemoteClient:
         if token := token or parts.password:
             self._headers["Authorization"] = b"Bearer " + _header("token", token)
 
-    def call(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def call(
+        self, operation: str, arguments: dict[str, Any], cancellation: Cancellation | None = None
+    ) -> dict[str, Any]:
         path = f"{self._root}/api/v1/{quote(operation, safe='')}"
-        status, body = self._post(path, encode_request(arguments))
+        status, body = self._post(path, encode_request(arguments), cancellation or Cancellation())
         with suppress(ValueError, KeyError, TypeError):
             reply = json.loads(body)
             if status != 200:
@@ -47,13 +50,14 @@ class RemoteClient:
                 return reply
         raise unavailable(f"{self._shown} answered with HTTP {status}, and not as kg does. Check the URL.")
 
-    def _post(self, path: str, body: bytes) -> tuple[int, bytes]:
+    def _post(self, path: str, body: bytes, cancellation: Cancellation) -> tuple[int, bytes]:
         try:
             with closing(self._connection_type(self._host, self._port, timeout=_CONNECT_SECONDS)) as server:
                 server.connect()
                 server.sock.settimeout(None)  # The server keeps each operation's deadline.
-                server.request("POST", path, body, self._headers)
-                response = server.getresponse()
+                with cancellation.watching(server.sock):
+                    server.request("POST", path, body, self._headers)
+                    response = server.getresponse()
                 return response.status, response.read()
         except (OSError, HTTPException, UnicodeError) as error:
             raise unavailable(

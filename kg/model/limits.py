@@ -56,6 +56,10 @@ FILE_DEPTH = 128
 """Levels of nesting in an imported XML, JSON-LD or OWL file."""
 ENTITY_GROWTH = 20
 """How many times its own size, plus 1 MiB, an XML file may reach when its entities are expanded."""
+TRANSITIVE_PAIRS = 250_000
+"""Triples inferred from the chains of one transitive predicate. Past that, none of them is."""
+FINDINGS = 1_000
+"""Inconsistencies, and duplicates, that `reason` lists."""
 WAIT_SECONDS = 3_600
 """The longest `timeout` of `wait_for_idle`."""
 RECEIPT_DAYS = 7

@@ -34,6 +34,8 @@ def held_snapshot() -> Snapshot:
 
 def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
     """Results are lazy and cannot leave their thread, so `consume` turns them into something that can."""
+    if query.searches:
+        raise invalid("kgs:matches works in queries only. Query for the records first, and name them here.")
     snapshot = held_snapshot()
     default = named = snapshot.named_graphs
     if query.graphs:

@@ -1,18 +1,22 @@
 """SPARQL for agents, shells and Python."""
 
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from kg.model import limits
 from kg.operations.arguments import Answer, optional, unless_empty
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
-from kg.sparql.running import QueryRequest, run_query
+from kg.sparql.running import QueryRequest, consume_query
 from kg.sparql.table import tabulate
+
+RowLimit = Annotated[int, Field(ge=1, le=limits.RESULT_ROWS)] | None
 
 
 class Sparql(QueryRequest):
-    limit: int | None = optional("Most rows. Default: what fits a short reply.", ge=1, le=limits.RESULT_ROWS)
+    limit: RowLimit = optional("Most rows. Default: what fits a short reply.")
 
 
 class Rows(Answer):
@@ -28,12 +32,14 @@ class Rows(Answer):
 def sparql(call: Call, request: Sparql) -> Rows:
     """Read-only SPARQL over what is true now, as in `?p a kg:Person; rdfs:label ?name; kg:works_at ?org`.
 
-    Declared: kg kgs rdf rdfs owl skos prov xsd.
+    Declared: kg kgs rdf rdfs owl skos prov xsd. Search: `?s kgs:matches "text"; kgs:score ?n`.
     """
-    bounds = (
-        (request.limit, None) if request.limit else (limits.SHORT_REPLY_ROWS, limits.SHORT_REPLY_CHARACTERS)
-    )
-    table = run_query(call, request, partial(tabulate, *bounds))
+    return rows_of(call, request, request.limit)
+
+
+def rows_of(call: Call, request: QueryRequest, limit: int | None) -> Rows:
+    bounds = (limit, None) if limit else (limits.SHORT_REPLY_ROWS, limits.SHORT_REPLY_CHARACTERS)
+    table = consume_query(call, request, partial(tabulate, *bounds))
     return Rows.model_construct(
         columns=table.columns,
         rows=table.rows,

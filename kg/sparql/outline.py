@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode, QuerySolutions, Store
 from kg.model.errors import KgError, invalid
 from kg.model.refs import parse_iri
 from kg.sparql.lexer import tokens
+from kg.sparql.search_patterns import MAY_SEARCH, Cut, read_searches
 from kg.sparql.syntax import explain, undeclared_name
 
 _SERVICE = re.compile("service", re.IGNORECASE | re.ASCII)
@@ -37,11 +38,17 @@ class Query:
     prefixes: dict[str, str]
     graphs: GraphChoice | None
     base: str | None = None
+    searches: tuple[Cut, ...] = ()
 
     @property
     def tells_graphs_apart(self) -> bool:
         """A false alarm, such as `?paragraph`, only costs time."""
         return self.graphs is not None or "graph" in self.text.lower()
+
+
+def needs_parsing(text: str) -> bool:
+    """If not, `read_query` parses nothing, and is safe outside a worker."""
+    return bool(_SERVICE.search(text) or "from" in text.lower() or MAY_SEARCH.search(text))
 
 
 def read_query(
@@ -52,9 +59,30 @@ def read_query(
     try:
         if _SERVICE.search(text):
             _parse_without_service(text, prefixes, base)
-        return Query(text, prefixes, graphs or _chosen_graphs(text, prefixes, base), base)
+        graphs = graphs or _chosen_graphs(text, prefixes, base)
+        return Query(text, prefixes, graphs, base, _searches(text, prefixes, base))
     except SyntaxError as error:
         raise explain(text, error, prefixes) from None
+
+
+def check_syntax(query: Query) -> None:
+    try:
+        _parse(query.text, query.prefixes, query.base)
+    except SyntaxError as error:
+        raise explain(query.text, error, query.prefixes) from None
+
+
+def _parse(text: str, prefixes: dict[str, str], base: str | None) -> None:
+    """An error in evaluation means that it parsed, and the real run will report that error."""
+    with suppress(RuntimeError):
+        Store().query(text, prefixes=prefixes, base_iri=base)
+
+
+def _searches(text: str, prefixes: dict[str, str], base: str | None) -> tuple[Cut, ...]:
+    if not MAY_SEARCH.search(text):
+        return ()
+    _parse(text, prefixes, base)
+    return read_searches(text, prefixes)
 
 
 def _parse_without_service(text: str, prefixes: dict[str, str], base: str | None) -> None:
@@ -72,13 +100,8 @@ def _parse_without_service(text: str, prefixes: dict[str, str], base: str | None
         letters = zip(match[0], f"se{spare}ce", strict=True)
         return "".join(new.upper() if old.isupper() else new for old, new in letters)
 
-    # An error in evaluation means that it parsed, and the real run will report that error.
-    with suppress(RuntimeError):
-        Store().query(
-            _SERVICE.sub(respelled, text),
-            prefixes={_SERVICE.sub(respelled, name): iri for name, iri in prefixes.items()},
-            base_iri=base,
-        )
+    names = {_SERVICE.sub(respelled, name): iri for name, iri in prefixes.items()}
+    _parse(_SERVICE.sub(respelled, text), names, base)
 
 
 def _chosen_graphs(text: str, prefixes: Mapping[str, str], base: str | None) -> GraphChoice | None:

@@ -1,5 +1,6 @@
 """Takes a user's query to a worker that holds the caller's dataset, and nothing else of the store."""
 
+import io
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -13,7 +14,8 @@ from kg.operations.arguments import Name, Read, Text, rare, required
 from kg.operations.call import Call
 from kg.sparql.evaluation import Results, evaluate, open_snapshot
 from kg.sparql.formats import write_results
-from kg.sparql.outline import GraphChoice, read_query
+from kg.sparql.outline import GraphChoice, Query, check_syntax, needs_parsing, read_query
+from kg.sparql.searching import Searches
 from kg.storage.snapshot import Dataset
 from kg.storage.view import View
 from kg.storage.workers import Deadline, Worker
@@ -33,7 +35,7 @@ class Document(NamedTuple):
     file: BinaryIO
 
 
-def run_query(call: Call, request: QueryRequest, consume: Callable[[Results], T]) -> T:
+def consume_query(call: Call, request: QueryRequest, consume: Callable[[Results], T]) -> T:
     """`consume` runs in the worker, so it and its result must pickle."""
     deadline = _deadline(call)
     with call.services.workers.lease(deadline) as worker:
@@ -48,13 +50,20 @@ def query_to_document(
     with call.services.workers.lease(deadline) as worker:
         path = worker.folder / "results"
         try:
-            media_type = _run(
+            media_type, content = _run(
                 call, request, graphs, worker, deadline, partial(write_results, path, media_types)
             )
-            return Document(media_type, path.open("rb"))
+            return Document(media_type, path.open("rb") if content is None else io.BytesIO(content))
         finally:
             with suppress(FileNotFoundError):
                 path.unlink()
+
+
+def check_query(call: Call, text: str) -> None:
+    """Refuses what could never run."""
+    deadline, prefixes = _deadline(call), call.services.store.layers.iris.prefixes
+    with call.services.workers.lease(deadline) as worker:
+        worker.run(deadline, check_syntax, worker.run(deadline, read_query, text, prefixes, None))
 
 
 def _deadline(call: Call) -> Deadline:
@@ -71,8 +80,18 @@ def _run(
 ) -> T:
     prefixes = call.services.store.layers.iris.prefixes
     base = request.base and parse_iri(request.base).value
-    query = worker.run(deadline, read_query, request.query, prefixes, graphs, base)
-    give_snapshot(call.reading(request), worker, deadline, keep_graphs=query.tells_graphs_apart)
+
+    def read(text: str) -> Query:
+        if needs_parsing(text):
+            return worker.run(deadline, read_query, text, prefixes, graphs, base)
+        return read_query(text, prefixes, graphs, base)
+
+    query = read(request.query)
+    searches = Searches(call, query.searches, deadline)
+    call.services.store.infer(deadline.check)
+    give_snapshot(searches.reading(request), worker, deadline, keep_graphs=query.tells_graphs_apart)
+    if query.searches:
+        query = read(searches.written_into(query.text))
     call.queries_run.append(query.text)
     return cast(T, worker.run(deadline, evaluate, query, consume))
 
@@ -81,11 +100,11 @@ def give_snapshot(
     reading: AbstractContextManager[View], worker: Worker, deadline: Deadline, *, keep_graphs: bool
 ) -> Dataset:
     """A checkpoint is taken only if the worker's last will not do. One that keeps graphs suits any query."""
-    path = worker.folder / uuid4().hex
     with reading as view:
         dataset = view.dataset()
         if worker.holds in ((dataset, True), (dataset, keep_graphs)):
             return dataset
+        path = worker.folder / uuid4().hex
         try:
             undo = view.checkpoint(path)
         except (OSError, RuntimeError) as error:

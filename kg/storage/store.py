@@ -41,6 +41,8 @@ class Rules:
     validate: Callable[[Change], None]
     index_entries: Callable[[View, Edits], Iterable[Entry]]
     committed: Callable[[], None]
+    erased: Callable[[], None]
+    """Called after a commit that erased something, so that no copy of the graph keeps it."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,19 @@ class Store:
                 visible,
                 Clocks(self.now(), at, self._commit_for(as_of), include_inactive),
             )
+
+    def infer(self, check: Callable[[], None]) -> None:
+        """Bring the inferences up to date in slices, so that commits can land meanwhile. `check` may raise.
+
+        A checkpoint does whatever is left at once, and reports a failure.
+        """
+        with suppress(*_DISK_ERRORS):
+            while True:
+                with self._gate.shared():
+                    self._refuse_if_closed()
+                    if self.layers.quads.inferences.work():
+                        return
+                check()
 
     @contextmanager
     def _watching_for_damage(self) -> Iterator[None]:
@@ -202,6 +217,8 @@ class Store:
             self._fall_behind(error)
             self._unindexed = edits if change.erasure else {}
             change.warn(f"This is saved, but reads will not show it until the server recovers from: {error}")
+        if change.erasure:
+            self._rules.erased()
         self._rules.committed()
 
     def _refuse_if_disk_is_full(self, delta: Delta) -> None:
@@ -261,6 +278,8 @@ class Store:
     def close(self) -> None:
         with self._writing, self._gate.alone():
             self._closed = True
+            with suppress(*_DISK_ERRORS):
+                self.layers.quads.inferences.finish_if_quick()
             self.layers.close()
 
 

@@ -279,9 +279,8 @@ class View:
         # With inactive facts included the time changes nothing, and must not call for a new snapshot.
         at = quads.projected_at if clocks.include_inactive else clocks.at
         past = Past(at, self.last_commit, clocks.include_inactive) if moved else None
-        return Dataset(
-            quads.commit, quads.projected_at, tuple(self.scope_sets), tuple(self.user_graphs), past
-        )
+        visible = tuple(self.scope_sets), tuple(self.user_graphs)
+        return Dataset(quads.commit, quads.projected_at, *visible, past, quads.inferences.reasoned.version)
 
     def checkpoint(self, path: Path) -> tuple[list[str], list[str]]:
         """Copy Oxigraph to `path`. Returns the N-Quads to remove and to add there to get back to `as_of`."""

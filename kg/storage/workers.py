@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -70,6 +71,9 @@ class Worker:
                 start_new_session=True,
             )
         self._connection = Connection(ours.detach())
+        self._replies = select.poll()
+        self._replies.register(self._connection, select.POLLIN)
+        self.is_retired = False
 
     @property
     def is_alive(self) -> bool:
@@ -79,7 +83,7 @@ class Worker:
         """`function` travels by name, so it must be defined at the top of a module."""
         try:
             self._connection.send((function, arguments))
-            while not self._connection.poll(_CHECK_SECONDS):
+            while not self._replies.poll(_CHECK_SECONDS * 1000):
                 deadline.check()
                 self._check_memory(deadline.task)
             result, error = self._connection.recv()
@@ -138,7 +142,7 @@ class WorkerPool:
         finally:
             with self._changed:
                 del self._busy[worker]
-                if worker.is_alive and not self._closed:
+                if worker.is_alive and not (self._closed or worker.is_retired):
                     self._idle.append(worker)
                 else:
                     worker.discard()
@@ -167,11 +171,18 @@ class WorkerPool:
             self._busy[worker] = deadline
             return worker
 
+    def retire(self) -> None:
+        """Ends the idle workers now and the busy ones when they are done. Their snapshots go with them."""
+        with self._changed:
+            while self._idle:
+                self._idle.pop().discard()
+            for worker in self._busy:
+                worker.is_retired = True
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
-            while self._idle:
-                self._idle.pop().discard()
+            self.retire()
             for worker, deadline in self._busy.items():
                 deadline.abandoned.set()
                 worker.kill()

@@ -1,6 +1,7 @@
 """A query cannot reach the network, and cannot take the server down."""
 
 import socket
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 from kg.model.errors import KgError
 from kg.model.scopes import Caller
 from kg.operations.call import Call
+from kg.storage.workers import Deadline
 from tests.support.memory import Memory
 
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?o ?p }"
@@ -135,3 +137,34 @@ def test_an_abandoned_query_is_stopped(memory):
         memory.engine.run(
             "sparql", {"query": ENDLESS}, Call(memory.engine.services, Caller.owner(), abandoned=gone)
         )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has seccomp")
+def test_a_worker_cannot_open_a_socket_even_past_the_check_for_service(memory, listener):
+    deadline = Deadline("test", "none", 60)
+    lease = memory.engine.services.workers.lease(deadline)
+    with lease as worker, pytest.raises(RuntimeError, match="PermissionError"):
+        worker.run(deadline, socket.create_connection, listener.getsockname())
+    with pytest.raises(BlockingIOError):
+        listener.accept()
+
+
+def test_forgetting_leaves_no_checkpoint_in_an_idle_or_a_busy_worker(directory):
+    with Memory(directory) as memory:
+        note = memory.remember(text="The vault code is 4711.")["note"]["ref"]
+        memory.sparql(query="ASK {}")
+        with memory.engine.services.workers.lease(Deadline("test", "none", 60)) as busy:
+            memory.sparql(query="ASK {}")
+            assert len(list(directory.glob("workers/*/*"))) == 2
+            memory.forget(ref=note)
+            assert list(directory.glob("workers/*")) == [busy.folder]
+        assert workers_of(memory) == [] and list(directory.glob("workers/*")) == []
+
+
+@pytest.mark.parametrize("times", [{}, {"include_inactive": True}, {"at": "2020"}])
+def test_a_second_query_on_an_unchanged_store_takes_no_new_checkpoint(memory, times):
+    def checkpoints():
+        memory.sparql(query="ASK {}", **times)
+        return set(memory.directory.glob("workers/*/*"))
+
+    assert checkpoints() == checkpoints() != set()

@@ -21,7 +21,7 @@ def remarks(operation: str, reply: Reply) -> Iterator[str]:
     yield from (f"Warning: {warning}" for warning in reply.get("warnings") or ())
     if operation == "recall":
         yield from reply["degraded"]
-    if operation in ("sparql", "sql") and reply["truncated"]:
+    if operation in ("sparql", "sql", "run_query") and reply["truncated"]:
         yield f"There are more rows. {reply.get('more', '')}"
 
 
@@ -40,6 +40,16 @@ def _remembered(reply: Reply) -> Iterator[str]:
 def _written(record: Reply) -> str:
     ended = f"  supersedes {cell(record['superseded'])}" if record.get("superseded") else ""
     return f"{record['outcome']:9}  {record['ref']}{ended}"
+
+
+def _saved_queries(reply: Reply) -> Iterator[str]:
+    for query in reply["queries"]:
+        parameters = ", ".join(one["name"] for one in query["parameters"])
+        yield f"{cell(query['name'])}({parameters})  {cell(query['scope'])}  {query['csv_url']}"
+        if query["description"]:
+            yield f"  {cell(query['description'])}"
+    if not reply["queries"]:
+        yield "There are no saved queries."
 
 
 def _recalled(reply: Reply) -> Iterator[str]:
@@ -173,5 +183,8 @@ _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
     "remember_batch": _remembered,
     "sparql": _rows,
     "sql": _rows,
+    "run_query": _rows,
+    "list_queries": _saved_queries,
+    "export_results": lambda reply: iter(lines_of(reply["text"])),
     "status": _status,
 }

@@ -21,6 +21,7 @@ _OWN_COMMANDS = {
     "mcp": "serving:mcp",
     "remember": "remember:RememberCommand",
     "serve": "serving:serve",
+    "sparql": "sparql:SparqlCommand",
     "stop": "serving:stop",
 }
 """Each is loaded from this package when it is asked for."""

@@ -64,7 +64,7 @@ class PythonApi:
         named = [parameter(name) for name in properties if name not in operation.positional]
         parameters = ["self", *map(parameter, operation.positional), *(["*", *named] if named else [])]
         reply = self._reply_type(self._replies.of_operation[operation.name], "_types.")
-        reply = "SparqlReply" if operation.name == "sparql" else reply
+        reply = "SparqlReply" if operation.name in ("sparql", "run_query") else reply
         lines = [
             f"def {operation.name}(",
             *(f"    {one}," for one in [*parameters, "**unknown: Never"]),

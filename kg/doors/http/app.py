@@ -15,6 +15,7 @@ from kg.doors.http.mcp import McpRoute
 from kg.doors.http.openapi import openapi_document
 from kg.doors.http.protocol import sparql
 from kg.doors.http.rest import rest
+from kg.doors.http.saved_queries import saved_csv
 from kg.engine import Engine
 from kg.model.errors import KgError, invalid, not_found, quoted
 
@@ -30,6 +31,7 @@ def build_app(engine: Engine) -> Starlette:
             Route("/sparql/", sparql, methods=["GET", "POST"]),
             Route("/store", store, methods=STORE_METHODS),
             Route("/store/{graph:path}", store, methods=STORE_METHODS),
+            Route("/queries/{name:path}.csv", saved_csv),
             Route("/mcp", mcp, methods=["POST"]),
         ],
         middleware=[Middleware(Guard, settings), cross_origin(settings)],

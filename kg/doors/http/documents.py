@@ -22,7 +22,8 @@ def take_media_types(request: Request, parameters: Parameters) -> list[str]:
 
 
 def document_response(document: Document) -> Response:
-    size = os.fstat(document.file.fileno()).st_size
+    size = document.file.seek(0, os.SEEK_END)
+    document.file.seek(0)
     headers = {"Content-Length": str(size), "Vary": "Accept"}
     if size > _CHUNK_BYTES:
         return StreamingResponse(_chunks(document), headers=headers, media_type=document.media_type)

@@ -75,6 +75,9 @@ async def in_thread(request: Request, work: Callable[[Call], T]) -> T:
     running.add(call.abandoned)
     try:
         return await asyncio.to_thread(work, call)
+    except asyncio.CancelledError:
+        call.abandoned.set()
+        raise
     finally:
         running.discard(call.abandoned)
 

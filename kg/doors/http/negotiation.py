@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kg.sparql.formats import GRAPH_FORMATS, TABLE_FORMATS
+from kg.sparql.formats import FORMAT_NAMES, GRAPH_FORMATS, TABLE_FORMATS
 
 _OFFERED = [*TABLE_FORMATS, *GRAPH_FORMATS]
 # The other media types under which clients ask for a format. The reply always has its true type.
@@ -14,16 +14,9 @@ _OTHER_TYPES = {
     "application/rdf+xml": ["application/xml", "text/xml"],
     "application/ld+json": ["application/json"],
 }
-_SHORT_NAMES = {
-    "json": "application/json",
-    "xml": "application/xml",
-    "csv": "text/csv",
-    "tsv": "text/tab-separated-values",
-    "turtle": "text/turtle",
+_SHORT_NAMES = {name: ",".join(media_types) for name, media_types in FORMAT_NAMES.items()} | {
     "ttl": "text/turtle",
-    "ntriples": "application/n-triples",
     "nt": "application/n-triples",
-    "jsonld": "application/ld+json",
     "json-ld": "application/ld+json",
 }
 

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kg.doors.cancellation import Cancellation
 from kg.doors.client import encode_request
 from kg.doors.local.connection import Connection
 from kg.doors.local.locks import Ownership
@@ -38,14 +39,18 @@ class LocalClient:
         """Find or start the owner now, instead of on the first call."""
         self._put_back(self._take())
 
-    def call(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def call(
+        self, operation: str, arguments: dict[str, Any], cancellation: Cancellation | None = None
+    ) -> dict[str, Any]:
         # An owner may die after a commit and before its reply. With the key, the next one gives that reply.
         key = f"retry-{os.urandom(16).hex()}"
         request = encode_request(
             {"operation": operation, "arguments": arguments, "project": self._project, "retry_key": key}
         )
+        cancellation = cancellation or Cancellation()
         for _ in range(_OWNERS_TRIED):
-            answer = self._ask(request)
+            cancellation.check()
+            answer = self._ask(request, cancellation)
             if isinstance(answer, KgError):
                 raise answer
             if answer is not None:
@@ -55,11 +60,12 @@ class LocalClient:
             "owner.log there may say why."
         )
 
-    def _ask(self, request: bytes) -> dict[str, Any] | KgError | None:
+    def _ask(self, request: bytes, cancellation: Cancellation) -> dict[str, Any] | KgError | None:
         """None if the owner was lost."""
         connection = self._take()
         try:
-            answer = connection.ask(request)
+            with cancellation.watching(connection.socket):
+                answer = connection.ask(request)
         except KgError:
             self._discard(connection)
             return None

@@ -13,7 +13,7 @@ from kg.model.errors import KgError, closing
 class Connection:
     def __init__(self, owner: Address, connected: socket.socket) -> None:
         self.owner = owner
-        self._socket = connected
+        self.socket = connected
 
     @classmethod
     def to_owner(cls, directory: Path) -> "Connection | None":
@@ -29,8 +29,8 @@ class Connection:
     def ask(self, request: bytes) -> dict[str, Any] | KgError:
         """A refusal is returned and leaves the connection usable. Losing the owner raises `closing`."""
         try:
-            self._socket.sendall(request + b"\n")
-            with self._socket.makefile("rb") as lines:
+            self.socket.sendall(request + b"\n")
+            with self.socket.makefile("rb") as lines:
                 line = lines.readline()
         except OSError:
             raise closing() from None
@@ -44,8 +44,8 @@ class Connection:
         return error
 
     def close(self) -> None:
-        hang_up(self._socket)
-        self._socket.close()
+        hang_up(self.socket)
+        self.socket.close()
 
 
 def hang_up(endpoint: socket.socket) -> None:

@@ -7,6 +7,7 @@ from typing import Any, cast
 import anyio.to_thread
 from mcp.server.stdio import stdio_server
 
+from kg.doors.cancellation import Cancellation
 from kg.doors.client import Client
 from kg.doors.mcp.pipes import standard_pipes
 from kg.doors.mcp.server import Context, build_server
@@ -20,7 +21,13 @@ def serve_stdio(client: Client, groups: Iterable[str]) -> None:
 
 async def _serve(client: Client, groups: frozenset[str]) -> None:
     async def run(_: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        return await anyio.to_thread.run_sync(client.call, name, arguments, abandon_on_cancel=True)
+        cancellation = Cancellation()
+        try:
+            return await anyio.to_thread.run_sync(
+                client.call, name, arguments, cancellation, abandon_on_cancel=True
+            )
+        finally:
+            cancellation.cancel()
 
     server = build_server(run, lambda _: groups)
     async with standard_pipes() as pipes:

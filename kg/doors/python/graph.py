@@ -23,7 +23,7 @@ class Graph(Operations):
         """Run any operation by its name."""
         plain = json_arguments(arguments)
         reply = self._client.call(operation, plain)
-        if operation == "sparql":
+        if operation in ("sparql", "run_query"):
             return SparqlReply(reply, lambda **changed: self._client.call(operation, plain | changed))
         return with_attributes(reply)
 
