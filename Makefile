@@ -6,10 +6,10 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: help demo test test-slow bench generate lint
+.PHONY: help demo test test-slow conformance bench bench-recall bench-memoose generate lint
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-10s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-13s %s\n", $$1, $$2 }'
 
 demo: .venv/with-all ## Serve a small team memory on port 8710
 	$(BIN)/kg demo $(ARGS)
@@ -17,11 +17,24 @@ demo: .venv/with-all ## Serve a small team memory on port 8710
 test: .venv/with-test ## Run the tests
 	$(PYTEST) $(ARGS)
 
-test-slow: .venv/with-test ## Run the full-size checks that `make test` leaves out
+test-slow: .venv/with-test tests/clients/comunica/node_modules ## Run the full-size checks that `make test` leaves out
 	$(PYTEST) -m slow $(ARGS)
+
+conformance: .venv/with-conformance ## Run the W3C SPARQL tests against kg and the bare Oxigraph server
+	$(BIN)/python -m tests.conformance $(ARGS)
 
 bench: .venv/with-all ## Measure latency, memory and start-up
 	$(BIN)/python -m benchmarks $(ARGS)
+
+bench-recall: .venv/with-all ## Measure how much evidence recall finds in three public sets
+	$(BIN)/python -m benchmarks recall_quality
+
+bench-memoose: .venv/with-all .venv-memoose/bin/memoose ## Time recall beside Memoose's, and at 100,000 facts
+	$(BIN)/python -m benchmarks recall_speed
+
+.venv-memoose/bin/memoose:
+	$(PYTHON) -m venv .venv-memoose
+	.venv-memoose/bin/python -m pip install --disable-pip-version-check memoose==0.6.0
 
 generate: .venv/with-all ## Write the files that derive from the operation table
 	$(BIN)/python -m kg.doors.generate
@@ -33,10 +46,14 @@ lint: .venv/with-lint ## Check style, types and the direction of imports
 	$(BIN)/lint-imports
 
 # Each stamp says that the extra of its name is installed.
-.venv/with-all .venv/with-test .venv/with-lint: .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/with-all .venv/with-test .venv/with-conformance .venv/with-lint: .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing kg[$*] into .venv. The first time takes a minute or two."
 	@$(INSTALL) '.[$*]'
 	@touch $@
+
+# Without npm, or with a Node older than 22, Comunica's test is skipped.
+tests/clients/comunica/node_modules: tests/clients/comunica/package.json
+	-npm install --no-package-lock --no-audit --no-fund --prefix $(@D) && touch $@
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error kg needs Python 3.11 or later. Install it, or name it with PYTHON=/path/to/python)) -m venv .venv

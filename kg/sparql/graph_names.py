@@ -2,7 +2,8 @@
 
 from pyoxigraph import NamedNode
 
-from kg.model.errors import KgError, invalid, not_found
+from kg.model.errors import KgError, forbidden, invalid, not_found, quoted
+from kg.model.scopes import STORE_WIDE, Caller, Role
 from kg.storage import graphs
 
 USE_AN_OPERATION = (
@@ -18,6 +19,23 @@ def is_kgs_own(name: NamedNode) -> bool:
 def refuse_own_graph(name: NamedNode) -> None:
     if is_kgs_own(name):
         raise invalid(f"{name} is one of kg's own graphs, which only queries can name. {USE_AN_OPERATION}")
+
+
+def may_edit(caller: Caller, graph: graphs.UserGraph) -> bool:
+    """A store-wide graph is an imported ontology, and so part of the vocabulary."""
+    return graph.scopes != STORE_WIDE and caller.may(Role.EDITOR, graph.scopes)
+
+
+def not_editable(caller: Caller, graph: graphs.UserGraph) -> KgError:
+    if graph.scopes == STORE_WIDE:
+        return invalid(
+            f"{graph.name} is an imported ontology, and part of the vocabulary. Change it with import_rdf, "
+            "define_kind or define_predicate. A file that is imported with a scope stays open to updates."
+        )
+    return forbidden(
+        f"{graph.name} belongs to {quoted(caller.label(graph.scopes))}, where you may only read. "
+        "Ask an operator for the editor role, or name a scope of your own."
+    )
 
 
 def no_such_graph(name: NamedNode) -> KgError:

@@ -29,6 +29,7 @@ _DATASET_FORMATS = ["application/trig", "application/n-quads", "application/ld+j
 class ReadGraph(Request):
     graph: Name | None = optional("An IRI, or DEFAULT. Default: all user graphs.")
     scope: ScopeNames | None = optional("Only this scope, and its default graph.")
+    scopes: ScopeNames | None = optional("The scopes to read; * for all. Default: all but other projects.")
     as_of: CommitOrTime | None = optional("As it was at this time or commit.")
 
 
@@ -55,7 +56,9 @@ def read_graph(call: Call, request: ReadGraph, media_types: Sequence[str]) -> Do
     media_type = choose_format(media_types, list(GRAPH_FORMATS) if request.graph else _DATASET_FORMATS)
     default = default_user_graph(call.caller.write_scopes(request.scope))
     name = _name(request.graph, default) if request.graph else None
-    with call.reading(Read.model_construct(scopes=request.scope, as_of=request.as_of)) as view:
+    with call.reading(
+        Read.model_construct(scopes=request.scopes or request.scope, as_of=request.as_of)
+    ) as view:
         chosen = [graph for graph in view.user_graphs if name in (None, graph.name)]
         log = view.log
     if name and name != default and not chosen:

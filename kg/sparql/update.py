@@ -18,6 +18,7 @@ from kg.model.scopes import Role
 from kg.operations.arguments import Name, Names, Read, ScopeNames, Write, rare, required
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
+from kg.sparql.graph_names import may_edit
 from kg.sparql.outline import GraphChoice
 from kg.sparql.running import give_snapshot
 from kg.sparql.update_matching import match_patterns, rehearses
@@ -61,9 +62,8 @@ class _Update:
         call.caller.require(Role.EDITOR, self._scopes)
         self._default = default_user_graph(self._scopes)
         # What is being written is read too, even if it is another project.
-        hidden = not call.caller.readable([self._scopes], request.scopes)
         self._reads = request.scopes
-        if hidden:
+        if not call.caller.readable([self._scopes], request.scopes):
             self._reads = [*(request.scopes or ()), *map(call.caller.scope_name, self._scopes)]
         base = request.base and parse_iri(request.base).value
         prologue = Prologue(call.services.store.layers.iris.prefixes, base)
@@ -92,6 +92,7 @@ class _Update:
         overtaken = False
         while True:
             try:
+                self._call.services.store.infer(self._deadline.check)
                 with self._workers.lease(self._deadline) as worker:
                     started = time.monotonic()
                     reading = self._call.reading(Read.model_construct(scopes=self._reads))
@@ -127,7 +128,7 @@ class _Update:
             graph.name
             for graph in dataset.user_graphs
             if graph.scopes == self._scopes
-            or (not self._request.scope and self._call.caller.may(Role.EDITOR, graph.scopes))
+            or (not self._request.scope and may_edit(self._call.caller, graph))
         ]
         return dataset.commit, worker.run(deadline, match_patterns, steps, self._default, writable)
 

@@ -5,11 +5,11 @@ from typing import cast
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Store
 
-from kg.model.errors import forbidden, invalid
-from kg.model.scopes import Role
+from kg.model.errors import invalid
+from kg.model.scopes import STORE_WIDE
 from kg.model.terms import XSD
 from kg.operations.arguments import Written
-from kg.sparql.graph_names import USE_AN_OPERATION, is_kgs_own, refuse_own_graph
+from kg.sparql.graph_names import USE_AN_OPERATION, is_kgs_own, may_edit, not_editable, refuse_own_graph
 from kg.storage import graphs
 from kg.storage.change import Change
 from kg.storage.delta import Delta
@@ -113,16 +113,13 @@ class UserGraphs:
         return [copy for copy in self._visible(name) if not self._narrowed or copy.graph.scopes == scopes]
 
     def _may_write(self, copy: _Copy) -> bool:
-        return self._change.caller.may(Role.EDITOR, copy.graph.scopes)
+        return may_edit(self._change.caller, copy.graph)
 
     def _writable(self, name: NamedNode) -> list[_Copy]:
         """That of the scopes being written comes first."""
         copies = self._in_reach(name)
         if copies and not any(map(self._may_write, copies)):
-            raise forbidden(
-                f"{name} belongs to {self._change.caller.label(copies[0].graph.scopes)}, where you may only "
-                "read. Ask an operator for the editor role, or name a scope of your own."
-            )
+            raise not_editable(self._change.caller, copies[0].graph)
         return sorted(
             filter(self._may_write, copies), key=lambda one: one.graph.scopes != self._change.scopes
         )
@@ -176,6 +173,9 @@ class UserGraphs:
                         f"The update would delete {str(quad.triple)[:300]}, which is part of the memory or "
                         f"the vocabulary. {USE_AN_OPERATION} CLEAR DEFAULT empties your default graph."
                     )
+                for copy in self._copies[holder]:
+                    if copy.graph.scopes == STORE_WIDE:
+                        raise not_editable(self._change.caller, copy.graph)
                 if holder != self.default:
                     self._change.warn(
                         f"Triples to delete from the default graph were left in {holder}. "

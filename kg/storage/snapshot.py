@@ -13,8 +13,11 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store, parse
 
 from kg.model.scopes import ScopeSet
-from kg.model.terms import FIXED_PREFIXES
+from kg.model.terms import FIXED_PREFIXES, KGS
 from kg.storage import graphs, queries
+from kg.storage.delta import Delta
+from kg.storage.inferences import Inferences
+from kg.storage.premises import Premises
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Dataset:
     scope_sets: tuple[ScopeSet, ...]
     user_graphs: tuple[graphs.UserGraph, ...]
     past: Past | None
+    reasoned: object = None
+    """Differs once `reason` has added to the store, which it does without a commit."""
+
+    @property
+    def scopes(self) -> ScopeSet:
+        return frozenset().union(*self.scope_sets)
 
 
 class Snapshot:
@@ -53,15 +62,16 @@ class Snapshot:
             *map(graphs.records_graph, dataset.scope_sets),
             *current,
         ]
-        suspects = list(self.store.quads_for_pattern(None, None, None, graphs.OVERLAPS))
-        if dataset.past:
-            suspects += self._go_back(dataset.scope_sets, dataset.past, *undo)
-            if len(current) + len(dataset.user_graphs) > 1:
-                suspects += [
-                    quad
-                    for graph in current
-                    for quad in self.store.quads_for_pattern(None, None, None, graph)
-                ]
+        self.too_large: list[object] = []
+        """The transitive properties whose chains are missing."""
+        suspects = self._take_to_its_time(dataset, undo)
+        suspects += self.store.quads_for_pattern(None, None, None, graphs.OVERLAPS)
+        for family in (graphs.INFERRED,) if dataset.past else (graphs.INFERRED, graphs.REASONED):
+            self.named_graphs += self.premises(dataset).graphs_under(family)
+        if dataset.past and len(current) + len(dataset.user_graphs) > 1:
+            suspects += [
+                quad for graph in current for quad in self.store.quads_for_pattern(None, None, None, graph)
+            ]
         if keep_graphs:
             self.named_graphs += self._give_true_names(dataset.user_graphs)
         else:
@@ -80,14 +90,33 @@ class Snapshot:
     def _update(self, name: str, **bindings: queries.Binding) -> None:
         self._editable().update(queries.load(name, **bindings).text, prefixes=FIXED_PREFIXES)
 
-    def _go_back(
-        self, scope_sets: Iterable[ScopeSet], past: Past, remove: list[str], add: list[str]
-    ) -> list[Quad]:
-        store = self._editable()
-        for quad in parse("\n".join(remove), RdfFormat.N_QUADS, lenient=True):
-            store.remove(quad)
-        restored = list(parse("\n".join(add), RdfFormat.N_QUADS, lenient=True))
-        store.extend(restored)
+    def premises(self, dataset: Dataset) -> Premises:
+        return Premises(self.store, dataset.user_graphs, dataset.scopes)
+
+    def _take_to_its_time(self, dataset: Dataset, undo: tuple[list[str], list[str]]) -> list[Quad]:
+        """Returns the quads that came back. Chains too large in the whole store may fit in this part of it."""
+        marks = self.store.quads_for_pattern(None, KGS.chainsLeftOut, None, graphs.BOOKKEEPING)
+        if not (left_out := {quad.subject for quad in marks}) and not dataset.past:
+            return []
+        self._editable()
+        inferences = Inferences(self.premises(dataset))
+        inferences.recheck_chains(left_out)
+        back = Delta()
+        if dataset.past:
+            for edit, lines in zip((back.remove, back.add), undo, strict=True):
+                edit(parse("\n".join(lines), RdfFormat.N_QUADS, lenient=True))
+            links = inferences.links()
+            with inferences.changing(back):
+                self._go_back(dataset.scope_sets, dataset.past, back)
+            inferences.note(links ^ inferences.links())
+        with inferences.up_to_date():
+            self.too_large = [*inferences.too_large]
+        return list(back.added)
+
+    def _go_back(self, scope_sets: Iterable[ScopeSet], past: Past, back: Delta) -> None:
+        for quad in back.removed:
+            self.store.remove(quad)
+        self.store.extend(back.added)
         for scopes in filter(None, scope_sets):
             self._update(
                 "project_plain_triples",
@@ -96,7 +125,6 @@ class Snapshot:
                 at=past.at,
                 include_inactive=past.include_inactive,
             )
-        return restored
 
     def _give_true_names(self, user_graphs: Sequence[graphs.UserGraph]) -> list[NamedNode]:
         """Visible graphs of one name merge under it, and replace a hidden graph that was stored there."""
@@ -110,7 +138,7 @@ class Snapshot:
         return list(dict.fromkeys(graph.name for graph in user_graphs))
 
     def edit(self, graph: NamedNode, removed: Iterable[Quad], added: Sequence[Quad]) -> None:
-        """Lets an update's later operations see its earlier ones. A graph that was not visible starts empty."""
+        """Lets an update's later operations see its earlier ones. A hidden graph starts empty."""
         self.merge([])
         store = self._editable()
         if graph not in self.named_graphs:

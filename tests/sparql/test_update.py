@@ -118,6 +118,13 @@ def test_drop_all_takes_only_user_graphs(store):
     assert store.status()["counts"]["user_graphs"] == 0
 
 
+def test_an_imported_ontology_is_vocabulary_that_no_update_changes(memory):
+    memory.import_rdf(text="<urn:x:Pizza> a <http://www.w3.org/2002/07/owl#Class> .", graph="urn:x:pizza")
+    assert update(memory, "DROP ALL")["commit"] is None
+    for text in ("DROP GRAPH :pizza", "DELETE WHERE { :Pizza ?p ?o }", "COPY DEFAULT TO :pizza"):
+        assert "import_rdf" in refusal(memory, text).message
+
+
 def test_an_empty_graph_exists_until_it_is_dropped(store):
     update(store, "CREATE GRAPH :g ; INSERT DATA { GRAPH :h { :a :n 1 } } ; CLEAR GRAPH :h")
     assert user_graphs(store) == ["urn:x:g", "urn:x:h"]

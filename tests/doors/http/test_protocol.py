@@ -168,3 +168,34 @@ def test_sparqlwrapper_queries_the_music_graph_beside_an_agents_facts(server, te
     triples = parse(gzip.decompress(music.read_bytes()), RdfFormat.TURTLE)
     albums = {quad.subject for quad in triples if quad.object.value == "http://stardog.com/tutorial/Album"}
     assert len(client.queryAndConvert()) == len(albums) > 1000
+
+
+def test_an_update_goes_by_either_kind_of_post_and_never_by_get(server):
+    insert = "INSERT DATA {{ GRAPH <urn:g:posted> {{ <urn:x:s> <urn:x:sent> {} }} }}".format
+    direct = {"Content-Type": "application/sparql-update"}
+    assert server.request("POST", "/sparql", urlencode({"update": insert(1)}), FORM).json["added"] == 1
+    assert server.request("POST", "/sparql", insert(2), direct).json["added"] == 1
+    assert server.get("/sparql", update=insert(3)).status == 405
+    assert server.request("POST", "/sparql?at=2020", insert(4), direct).status == 400
+    assert values(server.get("/sparql", query="SELECT ?n { ?s <urn:x:sent> ?n } ORDER BY ?n")) == ["1", "2"]
+
+
+def test_the_service_description_lists_only_the_graphs_in_scope(server):
+    server.call("import_rdf", text="<urn:x:s> <urn:x:p> 1 .", graph="urn:g:described", scope="described")
+    response = server.get("/sparql", {"Accept": "text/html"})
+    said = {quad.object.value for quad in parse(response.body, RdfFormat.TURTLE)}
+    assert {f"{server.url}/sparql", "urn:g:described"} <= said
+    assert b"urn:g:described" not in server.get("/sparql", scopes="personal").body
+
+
+def test_only_pages_from_an_allowed_origin_may_read_replies(server):
+    allowed = {"Origin": "https://tools.example"}
+    asking = {"Access-Control-Request-Method": "PUT", "Access-Control-Request-Headers": "content-type"}
+    for response in (
+        server.request("OPTIONS", "/store", headers=allowed | asking),
+        server.get("/sparql", allowed, query="ASK {}"),
+        server.get("/sparql", allowed, query="ASK {"),
+    ):
+        assert response.headers["Access-Control-Allow-Origin"] == "https://tools.example"
+    other = server.request("OPTIONS", "/sparql", headers={"Origin": "https://other.example"} | asking)
+    assert other.status == 403 and "Access-Control-Allow-Origin" not in other.headers
