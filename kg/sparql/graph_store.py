@@ -4,14 +4,23 @@ import hashlib
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, parse, serialize
+from pyoxigraph import NamedNode, Quad, serialize
 
+from kg.formats.rdf_files import RdfFile, quads_in, read_rdf
 from kg.model.errors import unavailable
 from kg.model.refs import parse_iri
-from kg.ontology.rdf_files import read_rdf
-from kg.operations.arguments import CommitOrTime, Name, Read, Request, ScopeNames, Write, optional
+from kg.operations.arguments import (
+    CommitOrTime,
+    Name,
+    Read,
+    Request,
+    ScopeNames,
+    Write,
+    optional,
+    unless_empty,
+)
 from kg.operations.call import Call
 from kg.sparql.formats import GRAPH_FORMATS, choose_format, refuse_malformed_xml
 from kg.sparql.graph_names import no_such_graph, refuse_own_graph
@@ -22,6 +31,8 @@ from kg.storage.change import Change
 from kg.storage.graphs import default_user_graph
 from kg.storage.workers import Deadline
 
+Writing = Literal["replace", "add", "create"]
+"""With `create` the graph's name is new, and stays unused if the upload names graphs of its own."""
 DEFAULT = "DEFAULT"
 _DATASET_FORMATS = ["application/trig", "application/n-quads", "application/ld+json"]
 
@@ -49,7 +60,8 @@ class Upload(NamedTuple):
 
 
 class Stored(Edited):
-    created: bool = False
+    created: str | None = unless_empty()
+    """The graph that was written to, if it is new."""
 
 
 def read_graph(call: Call, request: ReadGraph, media_types: Sequence[str]) -> Document:
@@ -85,26 +97,39 @@ def graph_document(call: Call, quads: Iterable[Quad], media_type: str) -> Docume
         raise unavailable(f"The graph could not be saved for sending ({error}). Free disk space.") from None
 
 
-def write_graph(call: Call, request: WriteGraph, uploads: Sequence[Upload], *, replace: bool) -> Stored:
+def write_graph(call: Call, request: WriteGraph, uploads: Sequence[Upload], how: Writing) -> Stored:
     """Relative IRIs are resolved against the graph's name."""
-    name = _name(request.graph, default_user_graph(call.caller.write_scopes(request.scope)))
-    base = None if request.graph == DEFAULT else name.value
-    deadline = Deadline("file", "import_timeout", call.services.settings.import_timeout, call.abandoned)
-    with call.services.workers.lease(deadline) as worker:
-        files = [worker.run(deadline, read_rdf, upload.content, upload.format, base) for upload in uploads]
-    quads = [quad for file in files for quad in parse(file.triples, RdfFormat.N_TRIPLES, lenient=True)]
+    default = default_user_graph(call.caller.write_scopes(request.scope))
+    name = _name(request.graph, default)
+    files = _read(call, uploads, None if name == default else name.value, datasets=how == "create")
+    if any(file.named_graphs for file in files):
+        name = default
+    contents = [(name, file.triples) for file in files]
+    contents += [(parse_iri(graph), part) for file in files for graph, part in file.named_graphs.items()]
+    parsed = [(graph, list(quads_in(triples, graph))) for graph, triples in contents]
 
     def build(change: Change) -> Stored:
         graphs = UserGraphs(change, narrowed=bool(request.scope))
         created = not graphs.exists(name)
-        if replace:
+        if how == "replace":
             graphs.clear(name, drop=False)
-        graphs.insert(name, quads)
-        return Stored(**dict(graphs.finish()), created=created)
+        for graph, quads in parsed:
+            graphs.insert(graph, quads)
+        for warning in (warning for file in files for warning in file.warnings):
+            change.warn(warning)
+        return Stored(**dict(graphs.finish()), created=name.value if created else None)
 
     digests = [hashlib.sha256(upload.content).hexdigest() for upload in uploads]
     upload = _Upload.model_construct(**dict(request), digests=digests)
-    return Stored.model_validate(call.write("put_graph" if replace else "post_graph", upload, build))
+    if how == "create":
+        upload = upload.model_copy(update={"graph": ""})  # A retry comes with another new name.
+    return Stored.model_validate(call.write("put_graph" if how == "replace" else "post_graph", upload, build))
+
+
+def _read(call: Call, uploads: Sequence[Upload], base: str | None, *, datasets: bool) -> list[RdfFile]:
+    deadline = Deadline("file", "import_timeout", call.services.settings.import_timeout, call.abandoned)
+    with call.services.workers.lease(deadline) as worker:
+        return [worker.run(deadline, read_rdf, one.content, one.format, base, datasets) for one in uploads]
 
 
 def delete_graph(call: Call, request: WriteGraph) -> Edited:

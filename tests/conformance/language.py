@@ -33,6 +33,7 @@ def check_syntax(endpoint, case, with_dataset):
     response = endpoint.send(
         kind, text_of(file, endpoint), {parameter: endpoint.default_graph} if with_dataset else {}
     )
+    assert b"E_INTERNAL" not in response.body, response.body[:300]
     if case.kind.startswith("Negative"):
         assert response.status == 400, f"{response.status} instead of 400"
     else:

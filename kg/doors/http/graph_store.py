@@ -4,13 +4,13 @@ from email.message import Message
 from email.parser import BytesHeaderParser
 from uuid import uuid4
 
-from pyoxigraph import RdfFormat
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from kg.doors.http.documents import document_response, take_media_types
 from kg.doors.http.exchange import Parameters, as_arguments, in_thread, media_type_of, read_parameters, url_of
+from kg.formats.syntaxes import find_syntax
 from kg.model import limits
 from kg.model.errors import invalid, quoted, too_large
 from kg.operations.call import Call
@@ -22,6 +22,7 @@ from kg.sparql.graph_store import (
     ReadGraph,
     Upload,
     WriteGraph,
+    Writing,
     delete_graph,
     read_graph,
     write_graph,
@@ -36,7 +37,6 @@ _VAGUE_TYPES = (
     "text/n3",
     "text/xml",
     "application/xml",
-    "application/owl+xml",
     "application/gzip",
     "application/octet-stream",
     "application/x-www-form-urlencoded",
@@ -52,16 +52,16 @@ async def store(request: Request) -> Response:
             media_types = take_media_types(request, parameters)
             read = parse_request(ReadGraph, _READ_SCHEMA, as_arguments(parameters))
             return document_response(read_graph(call, read, media_types))
-        headers = {}
+        how: Writing = "replace" if request.method == "PUT" else "add"
         if "graph" not in parameters:
             if request.method != "POST":
                 raise invalid(f"{request.method} needs a graph: /store?graph=IRI, or /store?default.")
-            headers["Location"] = f"{url_of(request).rstrip('/')}/{uuid4()}"
-            parameters["graph"] = [headers["Location"]]
+            how, parameters["graph"] = "create", [f"{url_of(request).rstrip('/')}/{uuid4()}"]
         write = parse_request(WriteGraph, _WRITE_SCHEMA, as_arguments(parameters))
         if request.method == "DELETE":
             return JSONResponse(delete_graph(call, write).model_dump(mode="json"))
-        stored = write_graph(call, write, _uploads(request, body), replace=request.method == "PUT")
+        stored = write_graph(call, write, _uploads(request, body), how)
+        headers = {"Location": stored.created} if stored.created and how == "create" else {}
         return JSONResponse(stored.model_dump(mode="json"), 201 if stored.created else 200, headers)
 
     return await in_thread(request, answer)
@@ -101,6 +101,6 @@ def _format(media_type: str) -> str | None:
     """None leaves it to be told from the content."""
     if media_type in _VAGUE_TYPES:
         return None
-    if format := RdfFormat.from_media_type(media_type):
-        return format.media_type
+    if find_syntax(media_type):
+        return media_type
     raise HTTPException(415, f"{quoted(media_type)} is not RDF. Send one of {', '.join(GRAPH_FORMATS)}.")
