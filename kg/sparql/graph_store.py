@@ -1,15 +1,13 @@
 """Whole user graphs, read and written with their terms as given."""
 
 import hashlib
-import tempfile
+import io
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pyoxigraph import NamedNode, Quad, serialize
 
 from kg.formats.rdf_files import RdfFile, quads_in, read_rdf
-from kg.model.errors import unavailable
 from kg.model.refs import parse_iri
 from kg.operations.arguments import (
     CommitOrTime,
@@ -87,14 +85,10 @@ def read_graph(call: Call, request: ReadGraph, media_types: Sequence[str]) -> Do
 def graph_document(call: Call, quads: Iterable[Quad], media_type: str) -> Document:
     ordered = sorted(quads, key=lambda quad: (str(quad.graph_name), str(quad)))
     prefixes = {name: iri for name, iri in call.services.store.layers.iris.prefixes.items() if name != "kgs"}
-    try:
-        with tempfile.NamedTemporaryFile(dir=call.services.store.directory) as file:
-            serialize(ordered, file.name, GRAPH_FORMATS[media_type], prefixes=prefixes)
-            if media_type.endswith("+xml"):
-                refuse_malformed_xml(Path(file.name), alternative="text/turtle")
-            return Document(media_type, Path(file.name).open("rb"))
-    except OSError as error:
-        raise unavailable(f"The graph could not be saved for sending ({error}). Free disk space.") from None
+    content = serialize(ordered, format=GRAPH_FORMATS[media_type], prefixes=prefixes) or b""
+    if media_type.endswith("+xml"):
+        refuse_malformed_xml(content, alternative="text/turtle")
+    return Document(media_type, io.BytesIO(content))
 
 
 def write_graph(call: Call, request: WriteGraph, uploads: Sequence[Upload], how: Writing) -> Stored:

@@ -54,9 +54,10 @@ class Operation:
         return self.tokens.popleft().keyword if self.tokens and self.tokens[0].keyword in keywords else ""
 
     def take_iri(self) -> NamedNode:
-        if not self.tokens or self.tokens[0].kind not in ("iri", "name"):
-            raise self.unreadable()
-        return self.prologue.iri(self.tokens.popleft())
+        if self.tokens and self.tokens[0].kind in ("iri", "name"):
+            with suppress(SyntaxError):
+                return self.prologue.iri(self.tokens.popleft())
+        raise self.unreadable()
 
     def take_block(self) -> list[Token]:
         """With its braces."""

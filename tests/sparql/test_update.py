@@ -256,6 +256,7 @@ def test_load_and_service_are_refused_and_send_no_request(store, text):
         ("CLEAR ALL ;\nINSERT DATA { no:a :n 1 }", "'no:' is not declared"),
         ("INSERT DATA { :a :n 1", "Balance"),
         ("CLEAR ALL ;;", "';'"),
+        ("CLEAR GRAPH:g", "Put spaces"),
         ("PREFIX x <urn:x:> CLEAR ALL", "PREFIX ex:"),
         ("INSERT DATA { :a :n <<( :a :b :c )>> }", "RDF 1.2"),
         ("INSERT DATA { :a :n 1 {| :by :b |} }", "RDF 1.2"),
