@@ -10,6 +10,9 @@ from kg.model.scopes import ScopeSet
 
 PREFIX = "urn:kg:graph/"
 _RECORDS = PREFIX + "records/"
+CURRENT = PREFIX + "current/"
+INFERRED = PREFIX + "inferred/"
+REASONED = PREFIX + "reasoned/"
 
 CORE = NamedNode(PREFIX + "core")
 """The vocabulary that ships with the package. It is loaded from vocab/, not from the journal."""
@@ -51,7 +54,18 @@ def records_graph(scopes: ScopeSet) -> NamedNode:
 
 def current_graph(scopes: ScopeSet) -> NamedNode:
     """The plain triples that are true now."""
-    return NamedNode(f"{PREFIX}current/{scopes_key(scopes)}")
+    return NamedNode(CURRENT + scopes_key(scopes))
+
+
+@lru_cache(maxsize=4096)
+def inferred_graph(scopes: ScopeSet) -> NamedNode:
+    """What follows from premises that together need exactly these scopes."""
+    return NamedNode(INFERRED + scopes_key(scopes))
+
+
+def reasoned_graph(scopes: ScopeSet) -> NamedNode:
+    """What else `reason` found when it read these scopes."""
+    return NamedNode(REASONED + scopes_key(scopes))
 
 
 def default_user_graph(scopes: ScopeSet) -> NamedNode:
@@ -68,6 +82,10 @@ def stand_in_graph(name: NamedNode, scopes: ScopeSet) -> NamedNode:
 
 def scopes_of_records(graph: object) -> ScopeSet | None:
     """The scopes of a records graph; None for any other graph."""
-    if isinstance(graph, NamedNode) and graph.value.startswith(_RECORDS):
-        return scopes_from_key(graph.value.removeprefix(_RECORDS))
+    return scopes_under(_RECORDS, graph)
+
+
+def scopes_under(family: str, graph: object) -> ScopeSet | None:
+    if isinstance(graph, NamedNode) and (name := graph.value).startswith(family):
+        return scopes_from_key(name.removeprefix(family))
     return None

@@ -34,8 +34,10 @@ from kg.storage.description import Description
 from kg.storage.graph_update import is_free_rdf, write_delta
 from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGraph
 from kg.storage.heap import release_freed_memory
+from kg.storage.inferences import Inferences
 from kg.storage.journal import BEFORE_ANY_COMMIT, Journal
 from kg.storage.overlaps import track_overlaps
+from kg.storage.premises import Premises
 from kg.storage.projection import project
 from kg.storage.queries import Sparql
 
@@ -97,11 +99,13 @@ class QuadStore:
         except OSError:
             self.close()
             self._store = Store.read_only(str(self._path))
+            self.inferences.premises = Premises(self._store, self.user_graphs)
             raise
 
     def close(self) -> None:
         # pyoxigraph closes a store when the last reference to it goes.
         self._store = Store()
+        self.inferences = Inferences(Premises(self._store, ()))
         self._descriptions.clear()
         self._by_key.clear()
 
@@ -154,6 +158,7 @@ class QuadStore:
             if (scopes := graphs.scopes_of_records(graph)) is not None
         )
         self._read_directory()
+        self.inferences = Inferences(Premises(self._store, self.user_graphs))
 
     def _read_directory(self) -> None:
         user_graphs = []
@@ -220,7 +225,8 @@ class QuadStore:
         return list(solutions)
 
     def checkpoint(self, path: Path) -> None:
-        self._store.backup(path)
+        with self.inferences.up_to_date():
+            self._store.backup(path)
 
     def is_due(self, now: datetime) -> bool:
         alarms = self._alarms[:1]
@@ -265,6 +271,7 @@ class QuadStore:
             self.vocabulary_version += 1
         if DIRECTORY in edited_graphs:
             self._read_directory()
+            self.inferences.premises = Premises(self._store, self.user_graphs)
         self._unflushed += sum(map(len, edits.values()))
         if self._unflushed > _QUADS_PER_FLUSH:
             # RocksDB would otherwise hold hundreds of megabytes of recent writes in memory.
@@ -282,7 +289,8 @@ class QuadStore:
         marks = {key: Quad(BOOKKEEPING, key, to_literal(value), BOOKKEEPING) for key, value in marker.items()}
         delta.remove(self._marks[key] for key in marks if key in self._marks)
         delta.add(marks.values())
-        write_delta(self._store, delta)
+        with self.inferences.changing(delta):
+            write_delta(self._store, delta)
         self._marks |= marks
         self._set_alarms(quad for quad in derived.added if quad.predicate == KGS.due)
 

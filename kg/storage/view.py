@@ -19,6 +19,7 @@ from kg.storage.draft import Draft
 from kg.storage.journal import Commit
 from kg.storage.layers import Layers
 from kg.storage.log import Log
+from kg.storage.premise_view import PremiseView
 from kg.storage.searchable import Searchable
 from kg.storage.snapshot import Dataset, Past
 
@@ -37,6 +38,11 @@ class Clocks:
     def at(self) -> datetime:
         """The time in the world. A question about an earlier belief is by default about then."""
         return self.asked_at or (self.as_of.time if self.as_of else self.now)
+
+    @property
+    def are_present(self) -> bool:
+        """Whether they show just the plain triples as they are stored."""
+        return not (self.asked_at or self.as_of or self.include_inactive)
 
 
 class View:
@@ -227,6 +233,21 @@ class View:
         """The journal, as far as it is about what this view sees."""
         return Log(self._layers.journal, self._visible, self._user_graphs_since(0), self.last_commit)
 
+    @property
+    def premises(self) -> PremiseView:
+        return PremiseView(self._layers.quads.inferences, self.scope_sets, self.user_graphs)
+
+    def had_imported(self, quad: Quad) -> bool:
+        """Whether a quad of today is one of a user graph that was there at `as_of` already."""
+        graph, subject, as_of = (
+            cast(NamedNode, quad.graph_name),
+            cast(NamedNode, quad.subject),
+            self.clocks.as_of,
+        )
+        return graphs.scopes_under(graphs.CURRENT, graph) is None and not (
+            as_of and quad in self._layers.journal.undoing(Place(graph, subject), as_of.number).removed
+        )
+
     def imported_links(self, iri: NamedNode) -> Iterator[tuple[Quad, graphs.UserGraph]]:
         """Today's triples of user graphs that have it at either end, less those added after `as_of`."""
         match, undoing, as_of = self._layers.quads.match, self._layers.journal.undoing, self.clocks.as_of
@@ -275,10 +296,9 @@ class View:
     def dataset(self) -> Dataset:
         """What a user's query may read. Equal for two views exactly when one snapshot serves both."""
         clocks, quads = self.clocks, self._layers.quads
-        moved = clocks.asked_at or clocks.as_of or clocks.include_inactive
         # With inactive facts included the time changes nothing, and must not call for a new snapshot.
         at = quads.projected_at if clocks.include_inactive else clocks.at
-        past = Past(at, self.last_commit, clocks.include_inactive) if moved else None
+        past = None if clocks.are_present else Past(at, self.last_commit, clocks.include_inactive)
         visible = tuple(self.scope_sets), tuple(self.user_graphs)
         return Dataset(quads.commit, quads.projected_at, *visible, past, quads.inferences.reasoned.version)
 
