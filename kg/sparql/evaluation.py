@@ -9,6 +9,7 @@ from pyoxigraph import QueryBoolean, QuerySolutions, QueryTriples
 
 from kg.model.errors import invalid, unavailable
 from kg.sparql.outline import Query
+from kg.sparql.pruning import graphs_that_can_match
 from kg.sparql.syntax import explain
 from kg.storage.snapshot import Dataset, Snapshot
 
@@ -42,7 +43,8 @@ def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
         visible = set(named)
         default = [graph for graph in query.graphs.default if graph in visible]
         named = [graph for graph in query.graphs.named if graph in visible]
-    default = snapshot.merge(default)
+    merged = snapshot.merge(default)
+    relevant = graphs_that_can_match(snapshot.store, merged, query.text, query.prefixes)
     try:
         # With only one of the two graph arguments, Oxigraph lets the query read other graphs.
         return consume(
@@ -50,7 +52,7 @@ def evaluate(query: Query, consume: Callable[[Results], T]) -> T:
                 query.text,
                 base_iri=query.base,
                 prefixes=query.prefixes,
-                default_graph=[*default],
+                default_graph=[*relevant],
                 named_graphs=[*named],
             )
         )

@@ -1,7 +1,7 @@
 """Just enough of SPARQL's tokens to read a query's prologue and dataset. Oxigraph does the parsing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 # A closing quote is optional and no repetition backtracks, so that any input takes linear time.
@@ -37,6 +37,12 @@ class Token(NamedTuple):
     def prefix(self) -> str:
         return self.text.partition(":")[0]
 
+    def iri(self, prefixes: Mapping[str, str]) -> str | None:
+        """What an IRI or a name spells. Escapes stay, and so does a relative IRI."""
+        if self.kind == "name" and self.prefix in prefixes:
+            return prefixes[self.prefix] + self.text.partition(":")[2]
+        return self.text[1:-1] if self.kind == "iri" else None
+
 
 def tokens(query: str) -> Iterator[Token]:
     depth = 0
@@ -46,6 +52,21 @@ def tokens(query: str) -> Iterator[Token]:
         if kind != "comment":
             yield Token(kind, text, match.start(), depth)
         depth += text == "{"
+
+
+def prefixes_in_force(found: Sequence[Token], given: Mapping[str, str]) -> dict[str, str]:
+    """Oxigraph also takes `PREFIXex:` for the start of a declaration."""
+    prefixes = dict(given)
+    for index, token in enumerate(found[:-1]):
+        if token.text == "{":
+            break
+        if token.kind == "name" and found[index + 1].kind == "iri":
+            is_apart = index > 0 and found[index - 1].keyword == "PREFIX"
+            if is_apart or token.text.upper().startswith("PREFIX"):
+                prefixes[token.prefix if is_apart else token.prefix[len("PREFIX") :]] = found[index + 1].text[
+                    1:-1
+                ]
+    return prefixes
 
 
 def line_and_column(query: str, offset: int) -> tuple[int, int]:

@@ -255,7 +255,9 @@ def _refuse_unknown(parameters: Mapping[str, object], query: str) -> None:
 
 def _fields(view: View, record: Description) -> dict[str, Any]:
     query, declared = record.text(KGS.sparql) or "", record.value(KGS.parameters) or {}
-    marked = {variable[1:]: {} for variable in variables_of(query) if variable.startswith("$")}
+    marked: dict[str, dict[str, Any]] = {
+        variable[1:]: {} for variable in variables_of(query) if variable.startswith("$")
+    }
     parameters = [
         ParameterRow(
             name=name,

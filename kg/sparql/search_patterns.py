@@ -11,7 +11,7 @@ from kg.model import limits
 from kg.model.errors import KgError
 from kg.model.terms import KGS
 from kg.model.values import from_literal
-from kg.sparql.lexer import Token, tokens
+from kg.sparql.lexer import Token, prefixes_in_force, tokens
 from kg.sparql.statements import Statement, statements
 from kg.sparql.syntax import error_at
 
@@ -64,16 +64,10 @@ class _Reader:
 
     def __post_init__(self) -> None:
         self.tokens = list(tokens(self.query))
-        self.prefixes = {**self.prefixes} | {
-            name.prefix: iri.text[1:-1]
-            for (word, name), (_, iri) in pairwise(pairwise(self.tokens))
-            if word.keyword == "PREFIX"
-        }
+        self.prefixes = prefixes_in_force(self.tokens, self.prefixes)
 
     def _term(self, token: Token) -> str | None:
-        iri = token.text[1:-1] if token.kind == "iri" else ""
-        if token.kind == "name":
-            iri = self.prefixes.get(token.prefix, "") + token.text.partition(":")[2]
+        iri = token.iri(self.prefixes) or ""
         return name if iri.startswith(KGS.iri) and (name := iri.removeprefix(KGS.iri)) in _TERMS else None
 
     def _misuse(self, token: Token, cause: str) -> KgError:

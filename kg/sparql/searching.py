@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 from pyoxigraph import NamedNode, Variable
 
@@ -10,6 +11,7 @@ from kg.model.errors import unavailable
 from kg.operations.arguments import Read
 from kg.operations.call import Call
 from kg.recall.meaning import meaning_of
+from kg.recall.ranking import Mode
 from kg.recall.recall import Recall, find_hits
 from kg.recall.search import Meaning
 from kg.sparql.search_patterns import MODES, Cut, SearchPattern
@@ -46,7 +48,9 @@ class Searches:
             yield view
 
     def _search(self, view: View, pattern: SearchPattern, meaning: Meaning | None) -> str:
-        request = Recall.model_construct(query=pattern.text, limit=pattern.limit, mode=pattern.mode)
+        request = Recall.model_construct(
+            query=pattern.text, limit=pattern.limit, mode=cast(Mode, pattern.mode)
+        )
         rows = []
         for hit in find_hits(view, request, meaning, Anchors(self._call.services.settings, None)).hits:
             record = view.iris.from_ref(hit.ref) or NamedNode(hit.ref)
