@@ -9,13 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from kg.corrections.erasing import erase_dangling_facts
+from kg.memory.following import follow_terms
 from kg.memory.indexing import index_entries
 from kg.memory.slots import follow_vocabulary
 from kg.model.errors import KgError
 from kg.model.settings import Settings
+from kg.ontology.usage import keep_names
 from kg.ontology.validation import validate
 from kg.operations.call import Call, Services
 from kg.operations.declaration import find_operation
+from kg.reasoning.reason import run_reason
+from kg.reasoning.report import CLEAR_FINDINGS, REASON, clear_findings, note_erasure
 from kg.recall.embedding import EmbeddingService
 from kg.recall.reranker import Reranker
 from kg.storage.jobs import Jobs
@@ -25,8 +29,8 @@ from kg.storage.workers import WorkerPool
 
 log = logging.getLogger(__name__)
 
-_FEATURES = ("ontology", "memory", "recall", "corrections", "graph", "sparql", "admin")
-_SLOW_TO_IMPORT = {"kg.ontology.shacl"}
+_FEATURES = ("ontology", "memory", "recall", "corrections", "graph", "sparql", "interchange", "reasoning", "admin")
+_SLOW_TO_IMPORT = {"kg.reasoning.owl_rl", "kg.ontology.shacl"}
 
 
 def _declare_operations() -> None:
@@ -48,11 +52,11 @@ class Engine:
         directory.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:
             rules = Rules(
-                consequences=[follow_vocabulary, erase_dangling_facts],
+                consequences=[keep_names, follow_terms, follow_vocabulary, erase_dangling_facts],
                 validate=partial(validate, strict=settings.strict),
                 index_entries=index_entries,
                 committed=lambda: embeddings.catch_up(),
-                erased=lambda: workers.retire(),
+                erased=self._let_go_of_erased,
             )
             store = Store(directory, settings, rules)
             opened.callback(store.close)
@@ -66,9 +70,20 @@ class Engine:
             opened.callback(embeddings.close)
             reranker = Reranker(settings)
             opened.callback(reranker.close)
-            jobs.start({"embed": embeddings.run_job})
+            jobs.start(
+                {
+                    "embed": embeddings.run_job,
+                    REASON: partial(run_reason, store, settings),
+                    CLEAR_FINDINGS: lambda *_: clear_findings(store, jobs),
+                }
+            )
+            note_erasure(jobs)  # The last owner may have died just after one.
             self.services = Services(settings, store, jobs, workers, usage, embeddings, reranker)
             self._opened = opened.pop_all()
+
+    def _let_go_of_erased(self) -> None:
+        self.services.workers.retire()
+        note_erasure(self.services.jobs)
 
     def run(self, name: str, arguments: dict[str, Any], call: Call) -> dict[str, Any]:
         """The only error that it raises is `KgError`."""

@@ -47,6 +47,7 @@ class AddIdentifier(Write):
     ref: Name = required("A name or a ref.")
     value: IdentifierValue
     type: IdentifierType = optional("Such as email, wikidata or iri.", ALIAS)
+    kind: TermName | None = optional("Picks among namesakes.")
 
 
 class EntityCreated(Written):
@@ -82,7 +83,7 @@ def create_entity(change: Change, request: CreateEntity) -> EntityCreated:
     if listed and not request.force:
         change.warn("Nothing was written. Use one of the candidates, or pass force.")
         return EntityCreated(
-            outcome="duplicate_candidates", name=request.name, kind=kind.name, candidates=listed
+            outcome="duplicate_candidates", name=request.name, kind=vocabulary_of(view).name(kind.iri), candidates=listed
         )
     entity = create(change, request.name, kind.iri, request)
     _write_properties(change, entity, request.properties, change.scopes)
@@ -117,7 +118,7 @@ def update_entity(change: Change, request: UpdateEntity) -> EntityUpdated:
 def add_identifier(change: Change, request: AddIdentifier) -> EntityUpdated:
     """Make an entity findable by one more name, email or id."""
     reach = Reach(change, request)
-    entity = reach.entity(request.ref)
+    entity = reach.entity(request.ref, request.kind)
     details = EntityDetails(identifiers=[IdentifierInput(type=request.type, value=request.value)])
     for other in entities_named(change.view, request.value) if request.type == ALIAS else ():
         if other.iri != entity.iri:

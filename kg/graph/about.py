@@ -76,19 +76,19 @@ def _links(view: View, entity: Entity) -> Iterator[str]:
     for edge in edges_from(view, [entity.iri]):
         link = link_row(view, edge)
         subject, end = (plain(one.name, _NAME_CHARACTERS) for one in (link.subject, link.object))
-        predicate = predicate_words(edge.predicate)
+        predicate = predicate_words(view, edge.predicate)
         yield f"- {subject} {plain(predicate, _NAME_CHARACTERS)} {end}{_remarks(link)}"
 
 
 def _values(view: View, entity: Entity) -> Iterator[str]:
     for fact, period in facts_matching(view, Pattern(subject=entity.iri, values_only=True)):
-        text = f"{predicate_words(period.predicate)}: {period.object.value}"
+        text = f"{predicate_words(view, period.predicate)}: {period.object.value}"
         yield f"- {plain(text, _TEXT_CHARACTERS)}{_remarks(fact_row(view, fact, period))}"
     for description in view.imported(entity.iri):
         for predicate, terms in description.properties.items():
             for term in terms if predicate not in (RDFS.label, RDFS.comment) else ():
                 if isinstance(term, Literal):
-                    yield f"- {plain(f'{predicate_words(predicate)}: {term.value}', _TEXT_CHARACTERS)}"
+                    yield f"- {plain(f'{predicate_words(view, predicate)}: {term.value}', _TEXT_CHARACTERS)}"
 
 
 def _notes(view: View, entity: Entity) -> Iterator[str]:

@@ -5,13 +5,15 @@ from typing import Self
 
 from pydantic import Field, model_validator
 from pyoxigraph import NamedNode
+from pyoxigraph import Triple as RdfTriple
 
 from kg.filters.matching import matching
 from kg.graph.changes import type_of
 from kg.graph.edges import Hops, node_row
 from kg.graph.grounds import PRIMARY_SOURCE, Ground, grounds_of
-from kg.graph.triples import Stored, Triple, find_triple
-from kg.memory.facts import as_fact, read_fact
+from kg.graph.proofs import Inference, find_inference
+from kg.graph.triples import Stored, Triple, find_triple, terms_of
+from kg.memory.facts import Fact, as_fact, read_fact
 from kg.memory.lineage import is_source, source_label
 from kg.memory.merges import survivor
 from kg.memory.notes import Note, as_note, read_note
@@ -23,6 +25,7 @@ from kg.model import limits
 from kg.model.terms import KGS
 from kg.model.timeline import Interval
 from kg.model.times import BEGINNING
+from kg.ontology.imported_files import file_name
 from kg.operations.arguments import (
     Answer,
     Limit,
@@ -115,6 +118,9 @@ class Reasons(Answer):
     match: Match | None = None
     also: list[Match] | None = unless_empty()
     """The other places in which the same triple stands."""
+    rule: str | None = unless_empty()
+    premises: list[Match] | None = unless_empty()
+    """Of an inferred triple."""
     notes: list[NoteStep] = Field(default_factory=list)
     facts: list[FactStep] = Field(default_factory=list)
     entities: list[EntityStep] = Field(default_factory=list)
@@ -164,12 +170,28 @@ def _topics(view: View, iri: NamedNode) -> list[NamedNode]:
 
 
 def _of_triple(view: View, triple: Triple, request: Why) -> Reasons:
-    facts, stored = find_triple(view, triple)
+    terms = terms_of(view, triple)
+    facts, stored = find_triple(view, *terms)
+    is_stated = stored or any(fact.trust == ASSERTED for fact in facts)
+    if not is_stated and (inference := find_inference(view, RdfTriple(*terms), request.limit)):
+        return _of_inference(view, inference)
     matches = [_of_record(view, fact.triples) for fact in facts[: request.limit]]
     matches += [_of_stored(view, one) for one in stored[: request.limit]]
     reply = _explained(view, facts[0].iri, [], request) if facts else Reasons(found=bool(matches))
     reply.match, reply.also = next(iter(matches), None), matches[1:] or None
     return reply
+
+
+def _of_inference(view: View, inference: Inference) -> Reasons:
+    match = _of_stored(view, inference.stored)
+    match.type = "inference"
+    premises = [
+        _of_record(view, one.triples) if isinstance(one, Fact) else _of_stored(view, one)
+        for one in inference.premises
+    ]
+    return Reasons(
+        found=True, match=match, rule=inference.rule, premises=premises, truncated=inference.truncated
+    )
 
 
 def _explained(view: View, iri: NamedNode, topics: list[NamedNode], request: Why) -> Reasons:
@@ -215,17 +237,17 @@ def _of_stored(view: View, stored: Stored) -> Match:
         node_row(view, term).name if isinstance(term, NamedNode) else str(term)
         for term in (quad.subject, quad.object)
     )
-    assert isinstance(quad.graph_name, NamedNode)
     match = Match(
         ref=None,
         type="triple",
-        text=f"{subject} {predicate_words(quad.predicate)} {end}",
-        graph=quad.graph_name.value,
+        text=f"{subject} {predicate_words(view, quad.predicate)} {end}",
+        graph=quad.graph_name.value if isinstance(quad.graph_name, NamedNode) else None,
         scope=view.caller.label(stored.scopes) or None,
     )
-    if commit:
+    if commit and isinstance(quad.graph_name, NamedNode):
         match.commit, match.actor = view.iris.ref(view.iris.record("commits", commit.number)), commit.actor
         match.operation, match.recorded_at = commit.operation, commit.time
+        match.source = file_name(view, quad.graph_name, stored.scopes, commit.number)
     return match
 
 

@@ -12,6 +12,7 @@ from kg.model import timeline
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, OWL, RDF
 from kg.model.timeline import Claim, Interval
+from kg.ontology.shapes import value_of
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.change import Change
 from kg.storage.periods import ASSERTED, Period
@@ -39,6 +40,8 @@ class Slot:
 
     def facts_of_value(self, view: View, end: NamedNode | Literal) -> list[Fact]:
         ends = spellings(view, end_in_force(view, end, self.scopes), self.scopes)
+        if isinstance(end, Literal) and (typed := value_of(view, self.predicate, end)) != end:
+            ends.append(typed)
         subjects = self._subjects(view)
         return self._with_keys(
             view, (keys.triple(one, self.predicate, to) for one in subjects for to in ends)

@@ -21,6 +21,7 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, PROV, RDF, RDFS
 from kg.model.timeline import Claim, Interval
 from kg.model.times import FOREVER, format_time
+from kg.ontology.shapes import value_of
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.change import Change
 from kg.storage.periods import ASSERTED, PROPOSED
@@ -67,6 +68,8 @@ def state(change: Change, statement: Statement) -> Stated:
             f"({format_time(interval.start)}), which defaults to observed_at, then to now. "
             "Give an earlier valid_from."
         )
+    if isinstance(statement.object, Literal):
+        statement = replace(statement, object=value_of(view, statement.predicate, statement.object))
     slot = Slot(statement.scopes, statement.subject, statement.predicate)
     exclusive = statement.replaces or vocabulary_of(view).is_single_valued(statement.predicate)
     claim = Claim(_NEWEST, statement.object, interval, change.commit.number, exclusive)
@@ -132,15 +135,21 @@ def _by_value(claims: Iterable[Claim]) -> dict[Hashable, list[Interval]]:
     return {value: timeline.ALWAYS.without(some) for value, some in intervals.items()}
 
 
-def _create(change: Change, statement: Statement) -> Fact:
-    view, subject, predicate, end = change.view, statement.subject, statement.predicate, statement.object
+def lookup_keys(
+    view: View, subject: NamedNode, predicate: NamedNode, end: NamedNode | Literal, *, replaces: bool
+) -> list[Literal]:
     lookups = [keys.triple(subject, predicate, end), keys.slot(subject, predicate)]
-    if statement.replaces:
+    if replaces:
         lookups.append(keys.replacing(subject, predicate))
     if predicate in (supersedes(view), contradicts(view)):
         lookups.append(keys.remark(predicate, end))
     if predicate == contradicts(view):
         lookups.append(keys.remark(predicate, subject))
+    return lookups
+
+
+def _create(change: Change, statement: Statement) -> Fact:
+    view, subject, predicate, end = change.view, statement.subject, statement.predicate, statement.object
     properties = {
         RDF.type: KGS.Fact,
         RDF.subject: subject,
@@ -150,7 +159,7 @@ def _create(change: Change, statement: Statement) -> Fact:
         KGS.statedUntil: statement.interval.until,
         KGS.trust: statement.trust,
         KGS.replaces: statement.replaces or None,
-        KGS.key: lookups,
+        KGS.key: lookup_keys(view, subject, predicate, end, replaces=statement.replaces),
         KGS.expiresAt: None if _is_from_note(view, statement) else statement.expires_at,
         PROV.wasDerivedFrom: statement.origin,
         **_details(view, statement, {}),

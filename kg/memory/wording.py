@@ -9,6 +9,7 @@ from kg.model.names import name_words
 from kg.model.refs import local_name
 from kg.model.scopes import ScopeSet
 from kg.model.terms import RDFS
+from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.periods import Period
 from kg.storage.view import View
 
@@ -38,12 +39,13 @@ def _is_fact(view: View, end: NamedNode | Literal) -> bool:
     return isinstance(end, NamedNode) and view.iris.collection(end) == "facts"
 
 
-def predicate_words(predicate: NamedNode) -> str:
-    return " ".join(name_words(local_name(predicate))).lower()
+def predicate_words(view: View, predicate: NamedNode) -> str:
+    term = vocabulary_of(view).term(predicate)
+    return " ".join(name_words(term.name if term else local_name(predicate))).lower()
 
 
 def sentence(view: View, fact: Fact, period: Period | None = None) -> str:
     """Such as `Ada works at Acme`, with the ends in force during `period`, or else those stated."""
     ends = period or fact
     subject, end = (name_of(view, one, fact.scopes) for one in (ends.subject, ends.object))
-    return f"{subject} {predicate_words(fact.predicate)} {end}"
+    return f"{subject} {predicate_words(view, fact.predicate)} {end}"

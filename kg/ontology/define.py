@@ -8,12 +8,13 @@ from rapidfuzz import fuzz
 
 from kg.model.errors import conflict, invalid, quoted
 from kg.model.names import likeness, name_words, pascal_case
-from kg.model.refs import parse_iri
-from kg.model.terms import FIXED_PREFIXES, KGS, OWL, RDF, RDFS, SKOS
+from kg.model.refs import local_name, parse_iri
+from kg.model.terms import KGS, OWL, RDF, RDFS, SKOS
 from kg.model.values import to_literal
 from kg.model.words import index_terms, query_terms
+from kg.ontology.definitions import CORE, IMPORT, Definition, Kind
 from kg.ontology.property_schemas import check_schema
-from kg.ontology.vocabulary import Definition, Kind, Vocabulary, vocabulary_of
+from kg.ontology.vocabulary import Vocabulary, vocabulary_of
 from kg.operations.arguments import (
     JsonObject,
     Name,
@@ -28,14 +29,10 @@ from kg.operations.arguments import (
 )
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
+from kg.storage.graphs import VOCABULARY
 
 _ALL_BUT_IDENTICAL = 0.9
 _SIMILAR = 0.8
-_WELL_KNOWN_PREFIXES = {
-    "schema": "https://schema.org/",
-    "foaf": "http://xmlns.com/foaf/0.1/",
-    **FIXED_PREFIXES,
-}
 
 
 class DefineKind(Write):
@@ -84,21 +81,28 @@ def define_kind(change: Change, request: DefineKind) -> KindDefined:
             f"{quoted(request.name)} cannot be a kind: it is empty, or names a predicate. "
             "Choose another name."
         )
-    existing = vocabulary.kinds.find(request.name)
+    existing = vocabulary.kinds.by_iri.get(iri) if request.force else None
+    if existing is None and (not request.force or ":" in request.name):
+        existing = vocabulary.kinds.find(request.name)
+    elif existing is None:
+        existing = next(iter(vocabulary.kinds.candidates(iri.value)), None)
     closest, similarity = _closest_kind(vocabulary, request)
     if not request.force and (same := existing or _same_kind(vocabulary, request)):
         if request.parent or request.property_schema or request.same_as or request.aliases:
-            change.warn(f"{same.name} exists and was left as it is. Pass force to apply this definition.")
-        return KindDefined(name=same.name, iri=same.iri.value, outcome="reused")
-    if existing and likeness(existing.name, vocabulary.kinds.bare(request.name)) == 1:
-        _refuse_if_core(existing)
+            change.warn(f"{vocabulary.name(same.iri)} exists and was left as it is. Pass force to change it.")
+        return KindDefined(name=vocabulary.name(same.iri), iri=same.iri.value, outcome="reused")
+    if existing and (existing.origin == IMPORT or likeness(existing.name, local_name(iri)) == 1):
+        refuse_if_core(existing)
         change.define(existing.iri, _kind_properties(vocabulary, existing.iri, request))
-        return KindDefined(name=existing.name, iri=existing.iri.value, outcome="updated")
+        return KindDefined(name=vocabulary.name(existing.iri), iri=existing.iri.value, outcome="updated")
     change.define(iri, {SKOS.prefLabel: request.name, **_kind_properties(vocabulary, iri, request)})
-    created = KindDefined(name=vocabulary.name(iri), iri=iri.value, outcome="created")
+    created = KindDefined(name=local_name(iri), iri=iri.value, outcome="created")
     if similarity >= _SIMILAR:
         change.define(iri, {SKOS.closeMatch: closest.iri})
-        created.close_match, created.similarity = closest.name, round(similarity, 3)
+        created.close_match, created.similarity = (
+            vocabulary_of(change.view).name(closest.iri),
+            round(similarity, 3),
+        )
     return created
 
 
@@ -108,11 +112,9 @@ def _kind_properties(vocabulary: Vocabulary, iri: NamedNode, request: DefineKind
         raise invalid(
             f"{request.name} cannot be under {request.parent}, which is under it. Choose another parent."
         )
-    schema = _schema(request.property_schema)
-    given = request.property_schema or {}
-    for name in (*given.get("properties", ()), *given.get("required", ())):
-        vocabulary.predicate_iri(name)  # Refuses a name that no property could have.
-    same_as = _equivalents(request.same_as)
+    existing, schema = vocabulary.kinds.by_iri.get(iri), request.property_schema
+    is_new_schema = schema is not None and (existing is None or schema != existing.property_schema)
+    same_as = _equivalents(vocabulary, request.same_as)
     return _given(
         {
             RDF.type: OWL.Class,
@@ -122,9 +124,22 @@ def _kind_properties(vocabulary: Vocabulary, iri: NamedNode, request: DefineKind
             RDFS.subClassOf: parent,
             OWL.equivalentClass: same_as,
             SKOS.exactMatch: same_as,
-            KGS.propertySchema: schema,
+            **(schema_properties(vocabulary, existing, schema or {}) if is_new_schema else {}),
         }
     )
+
+
+def schema_properties(
+    vocabulary: Vocabulary, kind: Kind | None, schema: dict[str, Any]
+) -> dict[NamedNode, object]:
+    """What puts a schema in force for a kind and keeps the ones before it."""
+    literal = _schema(schema)
+    for name in (*schema.get("properties", ()), *schema.get("required", ())):
+        vocabulary.predicate_iri(name)  # Refuses a name that no property could have.
+    former = [
+        {**one, "position": position} for position, one in enumerate(kind.schema_versions if kind else ())
+    ]
+    return {KGS.propertySchema: literal, KGS.formerSchema: former, KGS.schemaVersion: []}
 
 
 def _name_likeness(kind: Kind, name: str) -> float:
@@ -140,8 +155,8 @@ def _meaning_likeness(kind: Kind, description: str) -> float:
 
 def _same_kind(vocabulary: Vocabulary, request: DefineKind) -> Kind | None:
     for alias in request.aliases or ():
-        if kind := vocabulary.kinds.find(alias):
-            return kind
+        if len(kinds := vocabulary.kinds.candidates(alias)) == 1:
+            return kinds[0]
     for kind in vocabulary.kinds.by_iri.values():
         if (
             min(_name_likeness(kind, request.name), _meaning_likeness(kind, request.description))
@@ -169,20 +184,39 @@ def define_predicate(change: Change, request: DefinePredicate) -> Defined:
     iri = vocabulary.predicate_iri(request.name)
     existing = vocabulary.predicates.by_iri.get(iri)
     rules = _predicate_rules(vocabulary, existing, request)
-    if existing and existing.origin == "core":
+    if existing and existing.origin == CORE:
         if any(
             set(existing.triples.terms(predicate)) != _as_set(value) for predicate, value in rules.items()
         ):
-            _refuse_if_core(existing)
+            refuse_if_core(existing)
         change.warn(f"{existing.name} is a core predicate and keeps its own description.")
         return Defined(name=existing.name, iri=iri.value, outcome="reused")
-    change.define(iri, {**_labelled(vocabulary, iri), RDFS.comment: request.description, **rules})
+    if existing and existing.origin == IMPORT:
+        _add_to_imported(change, existing, {RDFS.comment: request.description, **rules})
+    else:
+        change.define(iri, {**_labelled(iri), RDFS.comment: request.description, **rules})
     inverse = rules.get(OWL.inverseOf)
     if isinstance(inverse, NamedNode) and inverse != iri and inverse not in vocabulary.predicates.by_iri:
-        change.define(
-            inverse, {**_labelled(vocabulary, inverse), RDF.type: [RDF.Property], OWL.inverseOf: iri}
-        )
+        change.define(inverse, {**_labelled(inverse), RDF.type: [RDF.Property], OWL.inverseOf: iri})
     return Defined(name=vocabulary.name(iri), iri=iri.value, outcome="updated" if existing else "created")
+
+
+def _add_to_imported(change: Change, term: Definition, properties: dict[NamedNode, object]) -> None:
+    """Nothing is copied from its ontology, so that the next version of that still has its say."""
+    imported = [quad for quad in change.view.vocabulary_quads(term.iri) if quad.graph_name != VOCABULARY]
+    for predicate, value in properties.items():
+        theirs = {quad.object for quad in imported if quad.predicate == predicate}
+        if predicate == RDFS.comment:
+            change.define(
+                term.iri, {} if term.description and term.description == value else {predicate: value}
+            )
+        elif theirs <= _as_set(value):
+            change.define(term.iri, {predicate: list(_as_set(value) - theirs)})
+        else:
+            raise conflict(
+                f"The {local_name(predicate)} of {term.name} comes from an imported ontology. "
+                "Change it there, and import that again."
+            )
 
 
 def _predicate_rules(
@@ -202,7 +236,7 @@ def _predicate_rules(
             f"{request.name} cannot be both single-valued and transitive: a chain gives several values. "
             "Drop one."
         )
-    same_as = _equivalents(request.same_as)
+    same_as = _equivalents(vocabulary, request.same_as)
     return _given(
         {
             RDF.type: sorted(types, key=str),
@@ -226,18 +260,12 @@ def _allowed_kinds(
     return {sole: kinds, one_of: []} if len(kinds) == 1 else {sole: [], one_of: kinds}
 
 
-def _labelled(vocabulary: Vocabulary, iri: NamedNode) -> dict[NamedNode, object]:
-    return {SKOS.prefLabel: vocabulary.name(iri).replace("_", " ")}
+def _labelled(iri: NamedNode) -> dict[NamedNode, object]:
+    return {SKOS.prefLabel: local_name(iri).replace("_", " ")}
 
 
-def _equivalents(texts: Iterable[str] | None) -> list[NamedNode] | None:
-    if texts is None:
-        return None
-    split = ((text, *text.partition(":")) for text in texts)
-    return [
-        parse_iri(_WELL_KNOWN_PREFIXES[head] + tail if head in _WELL_KNOWN_PREFIXES else text)
-        for text, head, _, tail in split
-    ]
+def _equivalents(vocabulary: Vocabulary, texts: Iterable[str] | None) -> list[NamedNode] | None:
+    return None if texts is None else [parse_iri(vocabulary.expanded(text)) for text in texts]
 
 
 def _schema(schema: dict[str, Any] | None) -> object:
@@ -255,8 +283,8 @@ def _as_set(value: object) -> set[object]:
     return set(value) if isinstance(value, list) else {value}
 
 
-def _refuse_if_core(term: Definition) -> None:
-    if term.origin == "core":
+def refuse_if_core(term: Definition) -> None:
+    if term.origin == CORE:
         raise conflict(
             f"{term.name} is a core term and cannot be changed. Define one of your own under another name."
         )

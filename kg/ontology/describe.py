@@ -1,6 +1,10 @@
 """The vocabulary as a caller sees it, with live counts."""
 
-from collections.abc import Iterable
+import json
+import textwrap
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Literal
 
 from pydantic import Field
@@ -8,15 +12,28 @@ from pyoxigraph import NamedNode, QuerySolution
 
 from kg.model.errors import invalid
 from kg.model.names import name_words
+from kg.model.refs import local_name
+from kg.model.scopes import STORE_WIDE
 from kg.model.sql_columns import SQL_COLUMNS
 from kg.model.tokens import estimate_tokens
 from kg.model.words import index_terms, query_terms
-from kg.ontology.vocabulary import Kind, Predicate, Vocabulary, used_predicates, vocabulary_of
+from kg.ontology.constraints import A_RESOURCE, Choice, constraints_of
+from kg.ontology.definitions import CORE, IMPORT, USED, Definition, Kind, Predicate
+from kg.ontology.presets import instructions_in_force
+from kg.ontology.problems import type_name
+from kg.ontology.term_names import prefixes_for
+from kg.ontology.vocabulary import Vocabulary, used_predicates, vocabulary_of
 from kg.operations.arguments import Answer, Budget, Name, Read, Reply, optional, unless_empty
 from kg.operations.declaration import Effect, operation
+from kg.storage.description import Description
 from kg.storage.view import View
 
 _DEFAULT_BUDGET = 8_000
+_IMPORTS_FIRST = 10
+_PREFIXES_SHOWN = 40
+_DESCRIPTION_SHOWN = 160
+_ALIASES_SHOWN = 3
+_ORIGINS_IN_ORDER = {CORE: 1, IMPORT: 2}
 
 
 class DescribeOntology(Read):
@@ -42,6 +59,7 @@ class PredicateSummary(TermSummary):
     single_valued: bool
     subject_kinds: list[str] | None = unless_empty()
     object_kinds: list[str] | None = unless_empty()
+    datatypes: list[str] | None = unless_empty()
 
 
 class Import(Reply):
@@ -50,7 +68,12 @@ class Import(Reply):
     triples: int
 
 
+Entry = TermSummary | Import | str
+
+
 class Ontology(Answer):
+    instructions: list[str] | None = unless_empty()
+    """Of the active presets."""
     kinds: list[KindSummary] = Field(default_factory=list)
     predicates: list[PredicateSummary] = Field(default_factory=list)
     imports: list[Import] = Field(default_factory=list)
@@ -64,43 +87,78 @@ def describe_ontology(view: View, request: DescribeOntology) -> Ontology:
     """List kinds and predicates with IRIs and counts. Read it before you define any or write SPARQL."""
     vocabulary = vocabulary_of(view)
     counts = instance_counts(view, vocabulary.kinds.by_iri) | fact_counts(view)
-    terms: list[TermSummary] = [
-        *(
-            summarise_kind(vocabulary, kind, counts.get(iri, 0))
-            for iri, kind in vocabulary.kinds.by_iri.items()
-        ),
-        *(summarise_predicate(vocabulary, iri, counts.get(iri, 0)) for iri in vocabulary.predicates.by_iri),
-        *(summarise_predicate(vocabulary, iri, counts.get(iri, 0)) for iri in used_predicates(view)),
+    used = [Predicate(Description(iri, STORE_WIDE, {}), USED) for iri in used_predicates(view)]
+    terms: list[Definition] = [
+        *vocabulary.kinds.by_iri.values(),
+        *vocabulary.predicates.by_iri.values(),
+        *used,
     ]
+    wanted = set(query_terms(" ".join(name_words(request.query or ""))))
     if request.query:
-        wanted = set(query_terms(" ".join(name_words(request.query))))
-        terms = [term for term in terms if wanted & _words(term)]
-    terms.sort(key=lambda term: (-term.count, term.origin == "core", term.name))
-    return _within(request.budget, view.iris.prefixes, [*terms, *imports(view)])
+        terms = [term for term in terms if wanted & _words(term.name, term.description, *term.aliases)]
+    else:
+        terms = [term for term in terms if not term.is_deprecated or counts.get(term.iri)]
+    terms.sort(
+        key=lambda term: (
+            -len(wanted & _words(term.name)) if wanted else 0,
+            -counts.get(term.iri, 0),
+            _ORIGINS_IN_ORDER.get(term.origin, 0),
+            term.name,
+        )
+    )
+    summaries = (_summary(view, term, counts.get(term.iri, 0)) for term in terms)
+    graphs = imports(view)
+    instructions = [] if request.query else instructions_in_force(vocabulary)
+    entries = chain[Entry](instructions, graphs[:_IMPORTS_FIRST], summaries, graphs[_IMPORTS_FIRST:])
+    prefixes = view.iris.prefixes | _prefixes_in_use(vocabulary)
+    return _within(request.budget, prefixes, entries, len(instructions) + len(terms) + len(graphs))
 
 
-def _words(term: TermSummary) -> set[str]:
-    return set(index_terms(" ".join([*name_words(term.name), term.description, *(term.aliases or ())])))
+def _words(name: str, *texts: str) -> set[str]:
+    return set(index_terms(" ".join([*name_words(name), *texts])))
 
 
-def _within(budget: int, prefixes: dict[str, str], entries: list[TermSummary | Import]) -> Ontology:
+def _summary(view: View, term: Definition, count: int) -> TermSummary:
+    """describe_term has the whole of an imported term's description, and all its labels."""
+    if isinstance(term, Kind):
+        summary: TermSummary = summarise_kind(vocabulary_of(view), term, count)
+    else:
+        summary = summarise_predicate(view, term.iri, count)
+    if term.origin == IMPORT:
+        summary.description = textwrap.shorten(summary.description, _DESCRIPTION_SHOWN, placeholder="…")
+        summary.aliases = (summary.aliases or [])[:_ALIASES_SHOWN] or None
+    return summary
+
+
+def _prefixes_in_use(vocabulary: Vocabulary) -> dict[str, str]:
+    imported = [
+        iri for iri in (*vocabulary.kinds.by_iri, *vocabulary.predicates.by_iri) if not vocabulary.is_own(iri)
+    ]
+    samples = {iri.value.removesuffix(local_name(iri)): iri for iri in imported}.values()
+    found = dict(pair for iri in samples for pair in prefixes_for(iri, vocabulary.prefixes)[:1])
+    return dict(sorted(found.items())[:_PREFIXES_SHOWN])
+
+
+def _within(budget: int, prefixes: dict[str, str], entries: Iterable[Entry], total: int) -> Ontology:
     def omitted(count: int) -> str:
         return f"{count} more. Pass a query or a larger budget."
 
-    reply = Ontology(omitted=omitted(len(entries)))
+    reply = Ontology(omitted=omitted(total))
     left = budget - estimate_tokens(reply.model_dump_json())
     if left < 0:
         raise invalid(f"A budget of {budget} tokens holds no answer. Give at least {budget - left}.")
-    for prefix, iri in prefixes.items():
-        if (cost := estimate_tokens(f'"{prefix}":"{iri}",')) <= left and (prefix == "kg" or budget > 1_000):
-            reply.prefixes[prefix], left = iri, left - cost
     if budget > 1_000:
         reply.sql_columns = {table: list(columns) for table, columns in SQL_COLUMNS.items()}
         left -= estimate_tokens(reply.model_dump_json(include={"sql_columns"}))
+    for prefix, iri in prefixes.items():
+        cost = estimate_tokens(f'"{prefix}":"{iri}",')
+        if cost <= left and (prefix == "kg" or (budget > 1_000 and left > budget // 2)):
+            reply.prefixes[prefix], left = iri, left - cost
     for index, entry in enumerate(entries):
-        left -= estimate_tokens(entry.model_dump_json() + ",")
+        text = json.dumps({"instructions": [entry]}) if isinstance(entry, str) else entry.model_dump_json()
+        left -= estimate_tokens(text + ",")
         if left < 0:
-            reply.omitted = omitted(len(entries) - index)
+            reply.omitted = omitted(total - index)
             return reply
         if isinstance(entry, KindSummary):
             reply.kinds.append(entry)
@@ -108,13 +166,15 @@ def _within(budget: int, prefixes: dict[str, str], entries: list[TermSummary | I
             reply.predicates.append(entry)
         elif isinstance(entry, Import):
             reply.imports.append(entry)
+        elif isinstance(entry, str):
+            reply.instructions = [*(reply.instructions or ()), entry]
     reply.omitted = None
     return reply
 
 
 def summarise_kind(vocabulary: Vocabulary, kind: Kind, count: int) -> KindSummary:
     return KindSummary(
-        name=kind.name,
+        name=vocabulary.name(kind.iri),
         iri=kind.iri.value,
         description=kind.description,
         origin=kind.origin,
@@ -124,23 +184,39 @@ def summarise_kind(vocabulary: Vocabulary, kind: Kind, count: int) -> KindSummar
     )
 
 
-def summarise_predicate(vocabulary: Vocabulary, iri: NamedNode, count: int) -> PredicateSummary:
+def summarise_predicate(view: View, iri: NamedNode, count: int) -> PredicateSummary:
+    vocabulary = vocabulary_of(view)
     defined: Predicate | None = vocabulary.predicates.by_iri.get(iri)
     single = vocabulary.is_single_valued(iri)
     summary = PredicateSummary(
         name=vocabulary.name(iri),
         iri=iri.value,
         description=defined.description if defined else "",
-        origin=defined.origin if defined else "used",
+        origin=defined.origin if defined else USED,
         count=count,
         cardinality="single" if single else "multi",
         single_valued=single,
     )
     if defined:
         summary.aliases = defined.aliases or None
-        summary.subject_kinds = [vocabulary.name(kind) for kind in defined.subject_kinds] or None
-        summary.object_kinds = [vocabulary.name(kind) for kind in defined.object_kinds] or None
+        ends = constraints_of(view).ends(iri)
+        summary.subject_kinds = _kinds_of(vocabulary, ends.subject)
+        summary.object_kinds = _kinds_of(vocabulary, ends.object)
+        summary.datatypes = [type_name(one) for choice in ends.object for one in choice.datatypes] or None
     return summary
+
+
+def _kinds_of(vocabulary: Vocabulary, choices: Sequence[Choice]) -> list[str] | None:
+    """Where the predicates above it ask for less, only the narrowest demand is worth reading."""
+
+    def implies(first: Choice, second: Choice) -> bool:
+        return first != second and all(vocabulary.ancestors(kind) & {*second.kinds} for kind in first.kinds)
+
+    of_kinds = [choice for choice in choices if choice.kinds and choice != A_RESOURCE]
+    narrowest = [one for one in of_kinds if not any(implies(other, one) for other in of_kinds)] or of_kinds[
+        :1
+    ]
+    return list(dict.fromkeys(vocabulary.name(kind) for choice in narrowest for kind in choice.kinds)) or None
 
 
 def instance_counts(view: View, classes: Iterable[NamedNode]) -> dict[NamedNode, int]:
@@ -148,7 +224,12 @@ def instance_counts(view: View, classes: Iterable[NamedNode]) -> dict[NamedNode,
 
 
 def fact_counts(view: View) -> dict[NamedNode, int]:
-    return _counts(view.select("count_periods"))
+    """With the triples of user graphs, for the defined predicates."""
+    counts = Counter(_counts(view.select("count_periods")))
+    if graphs := [graph.stored_as for graph in view.user_graphs]:
+        defined = vocabulary_of(view).predicates.by_iri
+        counts.update(_counts(view.select("count_uses", graphs=graphs, predicates=defined)))
+    return counts
 
 
 def imports(view: View) -> list[Import]:

@@ -6,9 +6,9 @@ from typing import Any, Literal
 from pyoxigraph import NamedNode
 
 from kg.model import limits
-from kg.model.errors import did_you_mean, not_found, quoted
-from kg.model.names import name_key, near_names
 from kg.model.terms import OWL, RDFS, SKOS
+from kg.ontology.constraints import Choice, constraints_of
+from kg.ontology.definitions import Definition, Kind
 from kg.ontology.describe import (
     KindSummary,
     PredicateSummary,
@@ -17,11 +17,10 @@ from kg.ontology.describe import (
     summarise_kind,
     summarise_predicate,
 )
-from kg.ontology.shapes import DerivedShapes
-from kg.ontology.vocabulary import Definition, Kind, used_predicates, vocabulary_of
+from kg.ontology.shapes import rules_of
+from kg.ontology.vocabulary import term_named, vocabulary_of
 from kg.operations.arguments import Answer, Name, Read, Reply, required, unless_empty
 from kg.operations.declaration import Effect, operation
-from kg.storage.description import Description
 from kg.storage.view import View
 
 
@@ -45,11 +44,19 @@ class TermDetails(Answer):
         return [KindDetails, PredicateDetails] if cls is TermDetails else [cls]
 
 
+class SchemaVersion(Reply):
+    version: int | str | None
+    definition: dict[str, Any]
+
+
 class KindDetails(TermDetails, KindSummary):
     type: Literal["kind"] = "kind"
     count_with_children: int
     subject_of: list[str]
     object_of: list[str]
+    disjoint_with: list[str]
+    schema_versions: list[SchemaVersion]
+    """Oldest first. The last is in force."""
 
 
 class PredicateDetails(TermDetails, PredicateSummary):
@@ -62,45 +69,29 @@ class PredicateDetails(TermDetails, PredicateSummary):
 @operation(group="ontology", effect=Effect.READ)
 def describe_term(view: View, request: DescribeTerm) -> TermDetails:
     """One kind or predicate in full: its parents, children, equivalents, shape and count."""
-    vocabulary, name = vocabulary_of(view), request.name
-    kind, predicate = vocabulary.kinds.find(name), _predicate_named(view, name)
-    # `Status` and `status` can both exist, and then the capital tells them apart.
-    if kind and (not predicate or vocabulary.kinds.bare(name)[:1].isupper()):
-        return _kind(view, kind)
-    if predicate:
-        return _predicate(view, predicate)
-    names = [
-        *vocabulary.kinds.names,
-        *vocabulary.predicates.names,
-        *map(vocabulary.name, used_predicates(view)),
-    ]
-    near = near_names(name, names)
-    raise not_found(
-        f"There is no kind or predicate {quoted(name)}.{did_you_mean(near)} describe_ontology lists them.",
-        near=near,
-    )
-
-
-def _predicate_named(view: View, name: str) -> Definition | None:
-    vocabulary = vocabulary_of(view)
-    if defined := vocabulary.predicates.find(name):
-        return defined
-    for iri in sorted(used_predicates(view), key=str):
-        if name_key(vocabulary.name(iri)) == name_key(vocabulary.predicates.bare(name)):
-            return Definition(Description(iri, frozenset(), {}), "used")
-    return None
+    term = term_named(view, request.name)
+    return _kind(view, term) if isinstance(term, Kind) else _predicate(view, term)
 
 
 def _kind(view: View, kind: Kind) -> KindDetails:
     vocabulary = vocabulary_of(view)
     counts, above = instance_counts(view, vocabulary.descendants(kind.iri)), vocabulary.ancestors(kind.iri)
-    predicates = vocabulary.predicates.by_iri.values()
+    ends = {iri: constraints_of(view).stated_ends(iri) for iri in vocabulary.predicates.by_iri}
+
+    def taking(choices: dict[NamedNode, tuple[Choice, ...]]) -> list[str]:
+        fitting = (
+            iri for iri, all_of in choices.items() if all_of and all(above & {*one.kinds} for one in all_of)
+        )
+        return list(map(vocabulary.name, fitting))[: limits.PAGE_ITEMS]
+
     return KindDetails(
         **dict(summarise_kind(vocabulary, kind, counts.get(kind.iri, 0)))
         | _details(view, kind, vocabulary.kinds.by_iri.values(), RDFS.subClassOf, OWL.equivalentClass),
         count_with_children=sum(counts.values()),
-        subject_of=[one.name for one in predicates if above.intersection(one.subject_kinds)],
-        object_of=[one.name for one in predicates if above.intersection(one.object_kinds)],
+        subject_of=taking({iri: one.subject for iri, one in ends.items()}),
+        object_of=taking({iri: one.object for iri, one in ends.items()}),
+        disjoint_with=sorted(map(vocabulary.name, constraints_of(view).disjoint.get(kind.iri, ()))),
+        schema_versions=[SchemaVersion(**one) for one in kind.schema_versions],
     )
 
 
@@ -109,8 +100,8 @@ def _predicate(view: View, predicate: Definition) -> PredicateDetails:
     others = vocabulary.predicates.by_iri.values()
     inverses = predicate.triples.nodes(OWL.inverseOf) + _pointing_at(iri, OWL.inverseOf, others)
     return PredicateDetails(
-        **dict(summarise_predicate(vocabulary, iri, fact_counts(view).get(iri, 0))),
-        **_details(view, predicate, others, RDFS.subPropertyOf, OWL.equivalentProperty),
+        **dict(summarise_predicate(view, iri, fact_counts(view).get(iri, 0)))
+        | _details(view, predicate, others, RDFS.subPropertyOf, OWL.equivalentProperty),
         inverse=vocabulary.name(inverses[0]) if inverses else None,
         transitive=predicate.has_type(OWL.TransitiveProperty),
         symmetric=predicate.has_type(OWL.SymmetricProperty),
@@ -128,14 +119,16 @@ def _details(
 
     children = names(_pointing_at(term.iri, narrows, others))
     return {
-        "label": term.triples.text(SKOS.prefLabel),
+        "label": term.label,
+        "description": term.description,
+        "aliases": term.aliases or None,
         "parents": names(term.triples.nodes(narrows)),
         "children": children[: limits.PAGE_ITEMS],
         "more_children": len(children[limits.PAGE_ITEMS :]) or None,
         "equivalents": both_ways(equals),
         "close_matches": both_ways(SKOS.closeMatch),
         "property_schema": term.property_schema,
-        "shape": DerivedShapes(view).as_turtle(term),
+        "shape": rules_of(view).as_turtle(term),
     }
 
 

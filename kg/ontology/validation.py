@@ -1,44 +1,68 @@
 """Checks a change against the shapes before it is committed.
 
-Only what the change itself brings is checked, so data that a later definition made invalid blocks nothing.
+Only new violations are refused, so data that a later definition made invalid blocks nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterable, Iterator
 
-from pyoxigraph import BlankNode, Literal, NamedNode
+from pyoxigraph import NamedNode
 
-from kg.model.errors import invalid, quoted
-from kg.model.refs import local_name
-from kg.model.scopes import ScopeSet
-from kg.model.terms import KGS, RDF, RDFS, Term
-from kg.model.values import canonical_json, from_literal
-from kg.ontology.property_schemas import fits_beyond_shacl
-from kg.ontology.shapes import DerivedShapes, record_shapes
-from kg.ontology.vocabulary import Definition, Predicate, vocabulary_of
+from kg.model.errors import invalid
+from kg.model.scopes import STORE_WIDE, ScopeSet
+from kg.ontology.evidence import Evidence, Node, Statement, nodes_in
+from kg.ontology.fallout import report_fallout
+from kg.ontology.inspection import Inspector
+from kg.ontology.problems import VIOLATION, Problem, demand_of
+from kg.ontology.schema_checks import SchemaCheck
+from kg.ontology.shapes import Rules, record_shapes, rules_of
+from kg.ontology.touched import Touched, touched_by
 from kg.storage.change import Change
 from kg.storage.description import Description
-from kg.storage.periods import Period
-
-if TYPE_CHECKING:
-    from kg.ontology.shacl import Statement
 
 _VIOLATIONS_SHOWN = 5
+_VIOLATIONS_LISTED = 100
+_NODES_LOOKED_UP = 200
+Check = Callable[[Inspector], Iterable[Problem]]
 
 
 def validate(change: Change, *, strict: bool) -> None:
     _check_records(change.draft.descriptions.values())
-    problems = list(dict.fromkeys(_VocabularyCheck(change).problems()))
-    if problems and strict:
-        more = len(problems) - _VIOLATIONS_SHOWN
+    if change.erasure:
+        return  # No rule may keep someone from being forgotten.
+    problems: list[Problem] = []
+    for scopes, touched in touched_by(change).items():
+        found = list(_NewProblems(change, rules_of(change.view), scopes, touched))
+        if found and scopes == STORE_WIDE:
+            found = _under_former_rules_too(change, touched, found)
+        problems += found
+    refused = list(dict.fromkeys(one.message for one in problems if strict and one.severity == VIOLATION))
+    if refused:
+        more = len(refused) - _VIOLATIONS_SHOWN
         raise invalid(
-            " ".join(problems[:_VIOLATIONS_SHOWN])
+            " ".join(refused[:_VIOLATIONS_SHOWN])
             + (f" There are {more} more violations." if more > 0 else ""),
-            violations=problems[:100],
+            violations=refused[:_VIOLATIONS_LISTED],
         )
-    for problem in problems[:100]:
-        change.warn(problem)
+    for problem in problems[:_VIOLATIONS_LISTED]:
+        change.warn(problem.message)
+    if change.draft.vocabulary:
+        report_fallout(change)
+
+
+def _under_former_rules_too(change: Change, touched: Touched, found: list[Problem]) -> list[Problem]:
+    """An ontology is not refused for its own rules, nor for how it describes itself and its terms."""
+    former = rules_of(change.before)
+    evidence = Evidence(change.view, change.draft.user_edits)
+    broken = set(_NewProblems(change, former, STORE_WIDE, touched))
+    return [
+        one
+        for one in found
+        if one in broken
+        and isinstance(one.focus, NamedNode)
+        and any(map(former.vocabulary.knows_class, evidence.types(one.focus)))
+        and not evidence.describes_an_ontology(one.focus)
+    ]
 
 
 def _check_records(records: Iterable[Description]) -> None:
@@ -50,165 +74,83 @@ def _check_records(records: Iterable[Description]) -> None:
             data[record.scopes] += [(record.iri, predicate, term) for term in record.terms(predicate)]
     for statements in data.values():
         for broken in shapes.violations(statements):
-            raise invalid(f"{broken.focus} is not a well-formed record: {broken.message}")
+            raise invalid(f"{broken.focus} is not a well-formed record: {broken.path} {demand_of(broken)}.")
 
 
-class _VocabularyCheck:
-    def __init__(self, change: Change) -> None:
-        self._change = change
-        self._view = change.view
-        self._vocabulary = vocabulary_of(change.view)
-        self._shapes = change.view.from_vocabulary(DerivedShapes)
-        self._drafted_types: defaultdict[Term, set[NamedNode]] = defaultdict(set)
-        self._given_a_kind: dict[NamedNode, bool] = {}
-        """Entities that are new or change kind; True for the new ones."""
+class _NewProblems:
+    """What a change breaks in one scope set."""
 
-    def problems(self) -> Iterator[str]:
-        statements = self._user_graph_statements() + self._fact_statements()
-        by_predicate: defaultdict[NamedNode, list[Statement]] = defaultdict(list)
-        for statement in statements:
-            by_predicate[statement[1]].append(statement)
-        for iri, uses in by_predicate.items():
-            predicate = self._vocabulary.predicates.by_iri.get(iri)
-            if predicate and (predicate.subject_kinds or predicate.object_kinds):
-                yield from self._wrong_ends(predicate, uses)
-        yield from self._wrong_properties(statements)
-        yield from self._wrong_attributes()
+    def __init__(self, change: Change, rules: Rules, scopes: ScopeSet, touched: Touched) -> None:
+        self._rules, self._touched = rules, touched
+        self._after = Inspector(rules, Evidence(change.view, change.draft.user_edits, scopes))
+        self._before = Inspector(rules, Evidence(change.before, None, scopes))
 
-    def _user_graph_statements(self) -> list["Statement"]:
-        statements: list[Statement] = []
-        defined = self._vocabulary.predicates.by_iri
-        for quad in self._change.user_quads:
-            subject, predicate = quad.subject, quad.predicate
-            assert isinstance(subject, NamedNode | BlankNode)
-            if predicate in defined:
-                statements.append((subject, predicate, quad.object))
-            elif predicate == RDF.type and isinstance(kind := quad.object, NamedNode):
-                self._drafted_types[subject].add(kind)
-        return statements
+    def __iter__(self) -> Iterator[Problem]:
+        touched, after = self._touched, self._after
+        schemas = SchemaCheck(self._rules, after.evidence)
+        yield from after.wrong_ends(touched.triples, are_facts=False)
+        yield from after.wrong_ends(touched.facts, are_facts=True)
+        yield from schemas.wrong_values([*touched.triples, *touched.facts])
+        for fact in touched.with_attributes:
+            yield from schemas.wrong_attributes(fact)
+        yield from self._unless_old(lambda inspector: inspector.several_values(touched.triples))
+        yield from self._unless_old(lambda inspector: inspector.clashing_kinds(touched.typed))
+        yield from self._unless_old(self._of_retyped)
+        yield from self._unless_old(self._missing_properties)
+        yield from self._of_whole_nodes()
 
-    def _fact_statements(self) -> list["Statement"]:
-        """Triples that gain a period without having one revised, and all of an entity that changes kind."""
-        change, fresh, revised = self._change, [], set()
-        for record in change.draft.descriptions.values():
-            if record.terms(KGS.believedUntil):
-                revised.add((record.node(KGS.subject), record.node(KGS.predicate), *record.terms(KGS.object)))
-            elif period := Period.believed(record):
-                fresh.append((period.subject, period.predicate, period.object))
-        statements: list[Statement] = [triple for triple in fresh if triple not in revised]
-        for record in change.draft.descriptions.values():
-            if record.terms(KGS.nameKey) and (kind := record.node(RDF.type)):
-                before = {one.node(RDF.type) for one in change.before.descriptions(record.iri)} - {None}
-                is_new = not change.before.descriptions(record.iri)
-                if is_new or (before and kind not in before):
-                    self._given_a_kind[record.iri] = is_new
-                    statements += () if is_new else self._statements_about(record)
-        return statements
+    def _unless_old(self, check: Check, inspectors: Iterable[Inspector] = ()) -> list[Problem]:
+        after, before = inspectors or (self._after, self._before)
+        found = list(check(after))
+        old = set(check(before)) if found else ()
+        return [problem for problem in found if problem not in old]
 
-    def _statements_about(self, entity: Description) -> Iterator["Statement"]:
-        for end in (KGS.subject, KGS.object):
-            for description in self._view.having(end, entity.iri, entity.scopes):
-                if (period := Period.believed(description)) and period.interval.end > self._view.clocks.now:
-                    yield period.subject, period.predicate, period.object
-
-    def _types(self, node: Term) -> set[NamedNode]:
-        if not isinstance(node, NamedNode | BlankNode):
-            return set()
-        return self._view.types(node) | self._drafted_types.get(node, set())
-
-    def _wrong_ends(self, predicate: Predicate, uses: Sequence["Statement"]) -> Iterator[str]:
-        ends = {_text(end): end for subject, _, value in uses for end in (subject, value)}
-        typing: list[Statement] = [
-            (end, RDF.type, kind)
-            for end in ends.values()
-            if isinstance(end, NamedNode | BlankNode)
-            for kind in self._types(end)
-        ]
-        hierarchy: list[Statement] = [
-            (kind, RDFS.subClassOf, ancestor)
-            for kind in {kind for _, _, kind in typing if isinstance(kind, NamedNode)}
-            for ancestor in self._vocabulary.ancestors(kind) - {kind}
-        ]
-        for violation in self._shapes.of_ends(predicate).violations([*uses, *typing, *hierarchy]):
-            role, kinds = (
-                ("object", predicate.object_kinds) if violation.path else ("subject", predicate.subject_kinds)
-            )
-            culprit = ends[violation.focus if violation.value is None else violation.value]
-            actual = " and ".join(sorted(map(local_name, self._types(culprit))))
-            found = (
-                f"is of kind {actual}"
-                if actual
-                else "is a value"
-                if isinstance(culprit, Literal)
-                else "has no kind"
-            )
-            yield (
-                f"The {role} of {predicate.name} must be of kind {' or '.join(map(local_name, kinds))}, "
-                f"but {self._named(culprit)} {found}. Use another {role} or another predicate."
-            )
-
-    def _wrong_properties(self, statements: Iterable["Statement"]) -> Iterator[str]:
-        with_schema = {
-            iri: kind for iri, kind in self._vocabulary.kinds.by_iri.items() if kind.property_schema
-        }
-        if not with_schema:
+    def _of_retyped(self, inspector: Inspector) -> Iterator[Problem]:
+        """What was already said of a node must also suit its new classes."""
+        nodes = self._touched.typed.keys() - self._touched.created
+        if not nodes:
             return
-        values: dict[NamedNode, list[Statement]] = {entity: [] for entity in self._given_a_kind}
-        for subject, predicate, value in statements:
-            if isinstance(subject, NamedNode) and isinstance(value, Literal):
-                values.setdefault(subject, []).append((subject, predicate, value))
-        for entity, data in values.items():
-            kinds = {
-                ancestor for kind in self._types(entity) for ancestor in self._vocabulary.ancestors(kind)
-            }
-            for iri in kinds & with_schema.keys():
-                yield from self._misfits(with_schema[iri], entity, data, whole=entity in self._given_a_kind)
+        triples = self._standing(inspector.evidence, self._before.evidence.imported, nodes)
+        facts = self._standing(inspector.evidence, inspector.evidence.facts, nodes)
+        yield from inspector.wrong_ends(triples, are_facts=False)
+        yield from inspector.wrong_ends(facts, are_facts=True)
+        yield from SchemaCheck(self._rules, inspector.evidence).wrong_values([*triples, *facts])
 
-    def _wrong_attributes(self) -> Iterator[str]:
-        for fact in self._change.draft.descriptions.values():
-            predicate = self._vocabulary.predicates.by_iri.get(fact.node(RDF.predicate) or RDF.nil)
-            if predicate is None or not predicate.property_schema:
-                continue
-            before = self._change.before.describe(fact.iri, fact.scopes)
-            if not before or before.terms(KGS.attributes) != fact.terms(KGS.attributes):
-                paths = map(self._view.iris.field, fact.value(KGS.attributes) or {})
-                data: list[Statement] = [
-                    (fact.iri, path, term) for path in paths for term in fact.terms(path)
-                ]
-                yield from self._misfits(predicate, fact.iri, data, whole=True)
+    def _standing(
+        self, evidence: Evidence, match: Callable[..., list[Statement]], nodes: Collection[Node]
+    ) -> list[Statement]:
+        if len(nodes) <= _NODES_LOOKED_UP:
+            found = [one for node in nodes for one in (*match(node, None, None), *match(None, None, node))]
+        else:
+            constrained = filter(self._rules.constraints.ends, self._rules.vocabulary.predicates.by_iri)
+            scanned = (one for predicate in constrained for one in match(None, predicate, None))
+            found = [one for one in scanned if one[0] in nodes or one[2] in nodes]
+        gone = set(self._touched.others) if evidence is self._after.evidence else ()
+        return [one for one in found if one not in gone]
 
-    def _misfits(
-        self, term: Definition, focus: NamedNode, data: Sequence["Statement"], *, whole: bool
-    ) -> Iterator[str]:
-        """Unless `data` is the `whole` of what the focus has, a required property cannot be missed in it."""
-        schema = term.property_schema or {}
-        noun, owner = (
-            ("attribute", "this fact") if isinstance(term, Predicate) else ("property", self._named(focus))
-        )
+    def _missing_properties(self, inspector: Inspector) -> Iterator[Problem]:
+        touched = self._touched
+        nodes = dict.fromkeys([*touched.typed, *(subject for subject, _, _ in touched.others)])
+        besides = touched.facts if inspector is self._after else ()
+        return SchemaCheck(self._rules, inspector.evidence).missing_values(nodes, besides)
 
-        def sentence(path: NamedNode, rule: str, value: str | None) -> str:
-            given = "" if value is None else f" (given: {quoted(value)})"
-            culprit = f"the {noun} {local_name(path)} of {owner}"
-            return f"By the schema of {term.name}, {culprit} {rule}{given}. Correct it."
+    def _of_whole_nodes(self) -> Iterator[Problem]:
+        """Counts and imported shapes, now and at each time at which one of the new facts starts."""
+        touched, rules = self._touched, self._rules
+        if not (rules.constraints.counted or rules.shapes_as_given):
+            return
+        changed = [*touched.triples, *touched.facts, *touched.others]
+        retyped = touched.typed.keys() - touched.created
+        yield from self._unless_old(self._whole(changed, retyped, [*touched.typed, *touched.edited]))
+        for moment, facts in touched.starts.items():
+            then = [Inspector(rules, one.evidence.at(moment)) for one in (self._after, self._before)]
+            # What is required today need not have been known at an earlier time.
+            yield from (one for one in self._unless_old(self._whole(facts), then) if not one.is_a_lack)
 
-        for violation in self._shapes.of_properties(term).violations(data, [focus]):
-            if whole or violation.component != "MinCount":
-                yield sentence(NamedNode(violation.path or focus.value), violation.message, violation.value)
-        names = {self._shapes.path(term, name): name for name in schema.get("properties", {})}
-        for _, path, value in data:
-            if (
-                path in names
-                and isinstance(value, Literal)
-                and not fits_beyond_shacl(schema, names[path], from_literal(value))
-            ):
-                yield sentence(
-                    path, f"must fit {canonical_json(schema['properties'][names[path]])}", value.value
-                )
-
-    def _named(self, term: Term) -> str:
-        descriptions = self._view.descriptions(term) if isinstance(term, NamedNode) else []
-        return quoted(next((label for one in descriptions if (label := one.text(RDFS.label))), _text(term)))
-
-
-def _text(term: Term) -> str:
-    return term.value if isinstance(term, NamedNode | BlankNode | Literal) else str(term)
+    def _whole(
+        self, statements: Collection[Statement], retyped: Collection[Node] = (), edited: Collection[Node] = ()
+    ) -> Check:
+        counted = self._rules.constraints.counted
+        holders = {*retyped, *(subject for subject, predicate, _ in statements if predicate in counted)}
+        nodes = {*edited, *nodes_in(statements)} if self._rules.shapes_as_given else set()
+        return lambda inspector: [*inspector.too_many(holders), *inspector.broken_shapes(nodes)]

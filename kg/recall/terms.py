@@ -91,5 +91,5 @@ def _predicates_by_term(view: View) -> dict[str, list[str]]:
     users: defaultdict[str, list[str]] = defaultdict(list)
     for predicate in vocabulary_of(view).predicates.by_iri.values():
         for term in query_terms(" ".join([predicate.description, *predicate.aliases])):
-            users[term] += query_terms(predicate_words(predicate.iri))[:1]
+            users[term] += query_terms(predicate_words(view, predicate.iri))[:1]
     return {term: names for term, names in users.items() if len(names) == 1 and term not in _LIGHT_TERMS}

@@ -37,8 +37,6 @@ class Change:
         self.commit = commit
         self.iri = layers.iris.record("commits", commit.number)
         self.warnings: list[str] = []
-        self.user_quads: list[Quad] = []
-        """What it adds to user graphs."""
         self.see(None)
 
     def see(self, scope_names: list[str] | None) -> None:
@@ -146,11 +144,18 @@ class Change:
         edit.remove(present.difference(wanted))
         edit.add(quad for quad in wanted if quad not in present)
         if edit:
-            self.draft.include(edit)
-            self.draft.vocabulary.follow_with(edit)
-            self.draft.built_from_vocabulary.clear()
-            self._touched.add(STORE_WIDE)
+            self.edit_vocabulary(edit)
         return bool(edit)
+
+    def edit_vocabulary(self, edit: Delta) -> None:
+        """`edit` adds only what the vocabulary graph lacks and removes only what it has."""
+        self.draft.include(edit)
+        self._note_in_vocabulary(edit)
+
+    def _note_in_vocabulary(self, edit: Delta) -> None:
+        self.draft.vocabulary.follow_with(edit)
+        self.draft.built_from_vocabulary.clear()
+        self._touched.add(STORE_WIDE)
 
     def user_graph(self, name: NamedNode) -> UserGraph:
         """The graph of that name in the scopes being written. It is registered when it is first written."""
@@ -177,7 +182,9 @@ class Change:
     def edit_user_graph(self, graph: UserGraph, edit: Delta) -> None:
         """`edit` adds only what the graph lacks and removes only what it has. An empty one creates it."""
         self.draft.include(edit)
-        self.user_quads += edit.added
+        self.draft.user_edits[graph].follow_with(edit)
+        if graph.scopes == STORE_WIDE and edit:
+            self.edit_vocabulary(edit)
         self._touched.add(graph.scopes)
         if graph not in self._layers.quads.user_graphs:
             self._register(graph)

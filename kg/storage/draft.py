@@ -10,6 +10,7 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import Term
 from kg.storage.delta import Delta
 from kg.storage.description import Description
+from kg.storage.graphs import UserGraph
 
 Record = tuple[NamedNode, ScopeSet]
 
@@ -18,6 +19,9 @@ class Draft:
     def __init__(self) -> None:
         self.delta = Delta()
         self.vocabulary = Delta()
+        self.user_edits: defaultdict[UserGraph, Delta] = defaultdict(Delta)
+        self.moved_terms: dict[NamedNode, NamedNode | None] = {}
+        """Kinds and predicates whose data is to go to another term, or with None to be removed."""
         self.built_from_vocabulary: dict[Callable[..., Any], tuple[int, Any]] = {}
         self.descriptions: dict[Record, Description] = {}
         self.pointing_at: defaultdict[tuple[NamedNode, Term], dict[Record, None]] = defaultdict(dict)

@@ -25,7 +25,7 @@ from pyoxigraph import (
 from kg.model.errors import conflict
 from kg.model.refs import DEFAULT_BASE, Iris
 from kg.model.resources import resource_folder
-from kg.model.scopes import ScopeSet
+from kg.model.scopes import STORE_WIDE, ScopeSet
 from kg.model.terms import KGS, XSD, Term
 from kg.model.values import time_of, to_literal
 from kg.storage import graphs
@@ -177,6 +177,8 @@ class QuadStore:
         self.dropped_graphs = dropped
         """Each with its last commit. The journal has its past, so no other scope may be stored there."""
         self.user_graphs = tuple(sorted(user_graphs, key=lambda graph: graph.stored_as.value))
+        self.ontologies = [graph.stored_as for graph in self.user_graphs if graph.scopes == STORE_WIDE]
+        """The user graphs that are part of the vocabulary."""
 
     def describe(self, iri: NamedNode, scopes: ScopeSet) -> Description:
         if (description := self._descriptions.get((iri, scopes))) is not None:
@@ -267,10 +269,14 @@ class QuadStore:
             self._remember(after)
         self.scope_sets |= {after.scopes for _, after in revisions}
         edited_graphs = {place.graph for place in edits}
-        if VOCABULARY in edited_graphs:
-            self.vocabulary_version += 1
+        ontologies = set(self.ontologies)
         if DIRECTORY in edited_graphs:
             self._read_directory()
+        edited_graphs |= {
+            subject for graph, subject in edits if graph == DIRECTORY and isinstance(subject, NamedNode)
+        }
+        if not edited_graphs.isdisjoint([VOCABULARY, *ontologies, *self.ontologies]):
+            self.vocabulary_version += 1
             self.inferences.premises = Premises(self._store, self.user_graphs)
         self._unflushed += sum(map(len, edits.values()))
         if self._unflushed > _QUADS_PER_FLUSH:

@@ -187,7 +187,7 @@ class Store:
         return Commit(self.last_commit.number + 1, time, intent.caller.user, intent.operation)
 
     def _complete(self, change: Change) -> None:
-        if change.draft.delta:
+        if change.draft.delta or change.draft.moved_terms:
             change.check_permission()
             self._rules.validate(change)
             for consequence in self._rules.consequences:

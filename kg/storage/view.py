@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 
 from pyoxigraph import BlankNode, NamedNode, Quad, QuerySolution
 
-from kg.model.scopes import Caller, ScopeSet
+from kg.model.scopes import STORE_WIDE, Caller, ScopeSet
 from kg.model.terms import RDF, Term
 from kg.model.timeline import Interval
 from kg.storage import graphs, queries
@@ -95,6 +95,11 @@ class View:
         other = View(self._layers, self.caller, self.scope_sets, clocks, self._draft)
         other.queries_run = self.queries_run
         return other
+
+    def within(self, scope_sets: Iterable[ScopeSet]) -> "View":
+        """Only those of its scope sets, at the same times."""
+        kept = set(scope_sets).intersection(self.scope_sets)
+        return View(self._layers, self.caller, kept, self.clocks, self._draft)
 
     def without_inactive(self) -> "View":
         return self.with_clocks(replace(self.clocks, include_inactive=False))
@@ -261,16 +266,33 @@ class View:
 
     def vocabulary_quads(self, term: NamedNode | None = None) -> list[Quad]:
         """The vocabulary as it is now, whatever `as_of` is: today's names must work for any time."""
-        match = self._layers.quads.match
-        stored = [
-            quad for graph in (graphs.CORE, graphs.VOCABULARY) for quad in match(term, None, None, graph)
-        ]
-        if not self._draft:
+        quads = self._layers.quads
+        parts = (graphs.CORE, graphs.VOCABULARY, *quads.ontologies)
+        stored = [quad for graph in parts for quad in quads.match(term, None, None, graph)]
+        if not self._draft or not self._draft.vocabulary:
             return stored
         drafted = [quad for quad in self._draft.vocabulary.added if term in (None, quad.subject)]
         return list(
             dict.fromkeys(quad for quad in stored + drafted if quad not in self._draft.vocabulary.removed)
         )
+
+    def ontologies_as_given(self) -> Iterable[set[Quad]]:
+        """The imported parts of the vocabulary as they are now, with their literals untouched."""
+        found = {graph: self._layers.journal.quads_as_given(graph) for graph in self._layers.quads.ontologies}
+        for graph, edit in self._draft.user_edits.items() if self._draft else ():
+            if graph.scopes == STORE_WIDE:
+                found[graph.stored_as] = (
+                    found.get(graph.stored_as, set()) - edit.removed.keys() | edit.added.keys()
+                )
+        return found.values()
+
+    def user_triples(
+        self, subject: NamedNode | BlankNode | None, predicate: NamedNode | None, end: Term | None
+    ) -> Iterator[tuple[Quad, graphs.UserGraph]]:
+        """Those of the visible user graphs that fit, as last committed."""
+        for graph in self.user_graphs:
+            for quad in self._layers.quads.match(subject, predicate, end, graph.stored_as):
+                yield quad, graph
 
     def from_vocabulary(self, build: Callable[["View"], T]) -> T:
         """`build(view)`, shared by all callers until the vocabulary changes. It must read nothing else."""
