@@ -11,9 +11,10 @@ from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.graph.changes import believed_at, intervals, revision
-from kg.graph.edges import held_in, predicate_filter, predicates_named
+from kg.graph.edges import predicate_filter, predicates_named
 from kg.memory.facts import Fact, as_fact
 from kg.memory.merges import members
+from kg.memory.paging import held_in
 from kg.memory.resolving import resolve_across_time
 from kg.memory.rows import FactRow, fact_row
 from kg.model.errors import KgError, invalid
@@ -179,6 +180,8 @@ def _learned(earlier: View, later: View, fact: Fact) -> Iterator[tuple[Heading, 
     if fact.is_withdrawn:
         if former is None or not former.is_withdrawn:
             yield "corrected", _as_stated(fact)
+        return
+    if not periods:  # It was merged then into an entity that has since been forgotten.
         return
     is_new = former is None or former.trust != fact.trust
     before = [fact.stated] if former is None or is_new else intervals(earlier, former)

@@ -9,20 +9,18 @@ from pydantic import Field
 from pyoxigraph import NamedNode, Quad, QuerySolution
 
 from kg.memory.entities import kind_name, read_entity
-from kg.memory.facts import Fact
 from kg.memory.merges import members, survivor
-from kg.memory.predicates import is_known, known_names, predicate_named
+from kg.memory.paging import held_in
+from kg.memory.predicates import is_known, predicate_named, unknown_predicate
 from kg.memory.rows import End, EntityRow, end_row, fact_row
 from kg.model import limits
-from kg.model.errors import did_you_mean, quoted
-from kg.model.names import near_names
 from kg.model.refs import local_name
 from kg.model.terms import KGS, OWL, RDF, RDFS
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import Reply, Time, unless_empty
 from kg.storage import queries
 from kg.storage.graphs import UserGraph
-from kg.storage.periods import ASSERTED, Period
+from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
 Hops = Annotated[int, Field(ge=1, le=limits.HOPS)]
@@ -117,19 +115,8 @@ def predicates_named(view: View, names: Iterable[str]) -> tuple[list[NamedNode],
         for name, iri in found.items()
         if iri.value.startswith(view.iris.terms) and not is_known(view, iri)
     )
-    warnings = [
-        f"No fact has the predicate {quoted(name)}.{did_you_mean(near_names(name, known_names(view)))}"
-        for name in islice(unknown, 10)
-    ]
+    warnings = [unknown_predicate(view, name) for name in islice(unknown, 10)]
     return list(found.values()), warnings or None
-
-
-def held_in(view: View, row: QuerySolution) -> tuple[Fact, Period]:
-    """The ?fact and the ?period that a query found in a ?graph."""
-    scopes = view.scopes_of(row["graph"])
-    period = Period.believed(view.describe(row["period"], scopes))
-    assert period is not None
-    return Fact(view.describe(row["fact"], scopes)), period
 
 
 def link_row(view: View, edge: Edge) -> Link:

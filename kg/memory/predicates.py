@@ -43,6 +43,10 @@ def known_names(view: View) -> list[str]:
     return [*vocabulary.predicates.names, *map(vocabulary.name, used_predicates(view))]
 
 
+def unknown_predicate(view: View, name: str) -> str:
+    return f"No fact has the predicate {quoted(name)}.{did_you_mean(near_names(name, known_names(view)))}"
+
+
 def _usage_key(iri: NamedNode) -> Literal:
     return keys.key("predicate", name_key(iri.value))
 

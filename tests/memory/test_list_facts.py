@@ -1,5 +1,6 @@
 import pytest
 
+from kg.memory.paging import HUB_FACTS
 from tests.support.facts import entities, fact, refusal, say
 
 
@@ -66,3 +67,24 @@ def test_explain_returns_the_sparql_that_ran(hub):
     [query] = hub.list_facts(subject="Hub", explain=True)["explain"]["queries"]
 
     assert hub.get(ref="Hub")["iri"] in query
+
+
+def test_a_hub_is_paged_in_recorded_order_and_only_as_far_as_asked(memory):
+    readings = [
+        {"subject": "Gauge", "predicate": "reading", "value": n, "valid_from": str(2020 - n % 3)}
+        for n in range(HUB_FACTS)
+    ]
+    memory.remember(entities=entities(Gauge="System"), facts=readings)
+    begun_in_time_order = memory.list_facts(subject="Gauge", limit=400)
+    memory.remember(entities=[{"name": "Gauge", "properties": {"port": 80}}])
+
+    first = memory.get(ref="Gauge", limit=600)
+    second = memory.get(ref="Gauge", limit=600, cursor=first["next_cursor"])
+    rest = memory.list_facts(subject="Gauge", limit=1000, cursor=begun_in_time_order["next_cursor"])
+
+    assert [row["value"] for row in first["facts"] + second["facts"]] == [*range(HUB_FACTS), 80]
+    assert (first["properties"], second["next_cursor"]) == ({"port": 80}, None)
+    assert len({row["ref"] for row in begun_in_time_order["facts"] + rest["facts"]}) == HUB_FACTS + 1
+    assert [row["value"] for row in memory.list_facts(subject="Gauge", at="2018", limit=2)["facts"]] == [2, 5]
+    [query] = memory.list_facts(subject="Gauge", explain=True)["explain"]["queries"]
+    assert query.count("facts/") < HUB_FACTS / 4
