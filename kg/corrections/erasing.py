@@ -2,6 +2,7 @@
 
 from pyoxigraph import NamedNode
 
+from kg.corrections.succession import close_ranks
 from kg.memory import keys
 from kg.memory.entities import is_entity
 from kg.memory.facts import Fact, as_fact
@@ -57,6 +58,9 @@ class Eraser:
 
     def finish(self) -> None:
         facts = list(filter(None, map(as_fact, self.doomed.values())))
+        for record in self.doomed.values():
+            if not as_fact(record):
+                close_ranks(self._change, record, self.doomed)
         slots = self._keep_displaced_values_ended(facts)
         for record in self.doomed.values():
             slots.update(dict.fromkeys(self._unlink(record)))

@@ -8,6 +8,7 @@ from pyoxigraph import NamedNode
 
 from kg.corrections.erasing import Eraser
 from kg.corrections.reach import Reach
+from kg.corrections.twins import twins_of
 from kg.memory.ending import holding_after
 from kg.memory.entities import is_entity
 from kg.memory.facts import as_fact
@@ -20,10 +21,12 @@ from kg.operations.arguments import (
     Name,
     Prose,
     ScopeNames,
+    TermName,
     Value,
     Write,
     Written,
     optional,
+    rare,
     required,
     unless_empty,
 )
@@ -38,6 +41,7 @@ class Forget(Write):
     ref: Name = required("A name or a ref.")
     cascade: bool = optional("Also erase an entity's live facts.", False)
     reason: Prose | None = optional("Kept in the tombstone.")
+    kind: TermName | None = rare("Picks among namesakes.")
 
 
 class Forgotten(Written):
@@ -52,8 +56,8 @@ class Forgotten(Written):
 def forget(change: Change, request: Forget) -> Forgotten:
     """Erase a record, and what rests on it alone, from every past too. To keep history, use retract."""
     reach, view = Reach(change, request), change.view
-    if (iri := reach.find(request.ref)) is None:
-        change.warn(unknown(view, request.ref).message)
+    if (iri := reach.find(request.ref, request.kind)) is None:
+        change.warn(unknown(view, request.ref, request.kind).message)
         return Forgotten(found=False)
     _refuse_if_it_cannot_go(view, iri)
     erasers = {one.scopes: Eraser(change, one.scopes) for one in reach.descriptions(iri)}
@@ -98,8 +102,10 @@ def _refuse_if_facts_are_live(view: View, iri: NamedNode, erasers: list[Eraser])
 
 
 def _companions(view: View, eraser: Eraser) -> list[NamedNode]:
-    """A note's entities, an entity's notes, and the notes that a fact came from."""
-    found = []
+    """A note's entities, an entity's notes, the notes that a fact came from, and its twins."""
+    facts = [fact for fact in map(as_fact, eraser.doomed.values()) if fact]
+    free = [fact for fact in facts if fact.subject not in eraser.doomed and fact.object not in eraser.doomed]
+    found = [twin.iri for twin in twins_of(view, free)]
     for record in eraser.doomed.values():
         found += record.nodes(KGS.mentions) + record.nodes(PROV.wasDerivedFrom)
         found += [note.iri for note in view.having(KGS.mentions, record.iri, record.scopes)]

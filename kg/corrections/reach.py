@@ -32,8 +32,8 @@ class Reach:
     def record(self, text: str, kind: str | None = None) -> NamedNode:
         return self.find(text, kind) or resolve(self._near, text, kind).iri
 
-    def entity(self, text: str) -> Entity:
-        iri = self.record(text)
+    def entity(self, text: str, kind: str | None = None) -> Entity:
+        iri = self.record(text, kind)
         if entity := read_entity(self._change.view, iri):
             return entity
         raise invalid(f"{self._change.view.iris.ref(iri)} is not an entity. Give an entity's name or ref.")

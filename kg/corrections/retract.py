@@ -8,13 +8,15 @@ from pydantic import Field, model_validator
 from pyoxigraph import Literal, NamedNode
 
 from kg.corrections.reach import Reach
+from kg.corrections.succession import close_ranks, supersessions_by
+from kg.corrections.twins import twins_of
 from kg.memory.ending import end_facts, facts_from, holding_after, withdraw_facts
 from kg.memory.facts import Fact, as_fact, read_fact
 from kg.memory.lineage import origins, stands_alone
 from kg.memory.merges import survivor
 from kg.memory.notes import Note, as_note
 from kg.memory.payloads import FactInput, Payload
-from kg.memory.predicates import predicate_named
+from kg.memory.predicates import is_known, predicate_named, unknown_predicate
 from kg.memory.resolving import locate, unknown
 from kg.memory.slots import Slot, settle_all
 from kg.memory.writer import Writer, blaming
@@ -28,6 +30,8 @@ from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 from kg.storage.description import Description
 from kg.storage.view import View
+
+_TWINS_NAMED = 5
 
 
 class Retract(Write):
@@ -74,11 +78,12 @@ def retract(change: Change, request: Retract) -> Retracted:
     notes = [note for note in map(as_note, records) if note and _note_is_left(note, request, moment)]
     facts = [fact for fact in map(as_fact, records) if fact and not fact.is_withdrawn]
     facts = facts if request.wrong else holding_after(view, facts, moment)
-    targets = [note.triples for note in notes] + [fact.triples for fact in facts]
-    if not targets:
+    if not notes and not facts:
         return Retracted(found=False)
     if not request.wrong and moment != change.commit.time:
         _refuse_end_before_start(facts, moment)
+    facts += _twins_to_retract(change, facts, request, moment)
+    targets = [note.triples for note in notes] + [fact.triples for fact in facts]
     if request.wrong:
         withdraw_facts(change, facts)
     else:
@@ -113,34 +118,46 @@ def _by_ref(change: Change, reach: Reach, ref: str) -> list[Description]:
 
 def _by_triple(change: Change, reach: Reach, request: Retract, moment: datetime) -> list[Description]:
     view = change.view
-    ends = {text: reach.find(text) for text in (request.subject, request.object) if text}
-    for text in (text for text, iri in ends.items() if iri is None):
-        change.warn(unknown(view, text).message)
+    assert request.subject and request.predicate
+    if (subject := reach.find(request.subject)) is None:
+        change.warn(unknown(view, request.subject).message)
         return []
-    subject, predicate = ends[request.subject or ""], predicate_named(view, request.predicate or "")
-    assert subject is not None
-    end = (
-        ends[request.object]
-        if request.object
-        else None
-        if request.value is None
-        else to_literal(request.value)
-    )
+    predicate = predicate_named(view, request.predicate)
+    end: NamedNode | Literal | None = None if request.value is None else to_literal(request.value)
+    if request.object:
+        end = reach.find(request.object) or to_literal(request.object)
     chosen = {}
     for scopes in reach.nearby:
         slot = Slot(scopes, survivor(view, subject, scopes), predicate)
         facts = slot.facts(view) if end is None else slot.facts_of_value(view, end)
         if meant := _meant(view, facts, moment, is_specific=end is not None):
             chosen[scopes] = meant
+    if not chosen and request.object and isinstance(end, Literal):
+        change.warn(unknown(view, request.object).message)
+    if not is_known(view, predicate):
+        change.warn(unknown_predicate(view, request.predicate))
     return [fact.triples for scopes in reach.among(chosen) for fact in chosen[scopes]]
 
 
 def _meant(view: View, facts: Sequence[Fact], moment: datetime, *, is_specific: bool) -> list[Fact]:
-    """Those in force at that moment. Failing that, a named value means its latest fact."""
+    """Those in force at that moment. Failing that, a named value means its latest fact, and none today's."""
     held = [(fact, periods) for fact in facts if (periods := fact.periods(view))]
-    in_force = [fact for fact, periods in held if any(moment in one.interval for one in periods)]
-    others = sorted((fact for fact, _ in held), key=lambda fact: (fact.stated.start, fact.iri.value))
-    return in_force or (others[-1:] if is_specific else [])
+    if in_force := [fact for fact, periods in held if any(moment in one.interval for one in periods)]:
+        return in_force
+    if is_specific:
+        return sorted((fact for fact, _ in held), key=lambda fact: (fact.stated.start, fact.iri.value))[-1:]
+    return [fact for fact in facts if fact.period_in_force(view)]
+
+
+def _twins_to_retract(change: Change, facts: list[Fact], request: Retract, moment: datetime) -> list[Fact]:
+    """A triple means the value, however often it was stated. A ref means one statement of it."""
+    view = change.view
+    twins = twins_of(view, facts)
+    twins = twins if request.wrong else holding_after(view, twins, moment)
+    if request.ref and twins:
+        refs = ", ".join(view.iris.ref(twin.iri) for twin in twins[:_TWINS_NAMED])
+        change.warn(f"{refs} says the same, and stays. Retract by subject and predicate to take all.")
+    return [] if request.ref else twins
 
 
 def _note_is_left(note: Note, request: Retract, moment: datetime) -> bool:
@@ -150,14 +167,17 @@ def _note_is_left(note: Note, request: Retract, moment: datetime) -> bool:
 def _refuse_end_before_start(facts: Sequence[Fact], moment: datetime) -> None:
     for fact in (fact for fact in facts if moment <= fact.stated.start):
         raise invalid(
-            f"The fact starts at {format_time(fact.stated.start)}, so it cannot end at {format_time(moment)}. "
-            "Give a later valid_until, or pass wrong if it never held."
+            f"The fact starts at {format_time(fact.stated.start)}, so it cannot end at "
+            f"{format_time(moment)}. Give a later valid_until, or pass wrong if it never held."
         )
 
 
 def _retract_note(change: Change, note: Note, request: Retract, moment: datetime) -> list[Fact]:
     """Like an expiry, it takes along the facts that rest on it alone. Returns those."""
     view = change.view
+    if request.wrong:
+        close_ranks(change, note.triples)
+        withdraw_facts(change, supersessions_by(view, note.triples))
     change.add(
         note.iri, {PROV.wasInvalidatedBy: change.iri} if request.wrong else {KGS.endedAt: moment}, note.scopes
     )
@@ -194,7 +214,8 @@ def _replace(change: Change, facts: Sequence[Fact], request: Retract, moment: da
     if not facts:
         raise invalid("A note is replaced by another. Remember the new one first, and give its ref.")
     written = []
-    for fact in {fact.scopes: fact for fact in facts}.values():
+    latest_first = sorted(facts, key=lambda fact: fact.stated.start, reverse=True)
+    for fact in {fact.scopes: fact for fact in latest_first}.values():
         is_value = isinstance(fact.object, Literal) or not isinstance(request.replaced_by, str)
         with blaming("replaced_by"):
             if not is_value and not request.replaced_by.strip():

@@ -98,7 +98,7 @@ def _refusal(problems: list[ErrorDetails]) -> KgError:
     if len(problems) > len(shown):
         message += f" There are {len(problems) - len(shown)} more problems."
     refuse = too_large if any(problem["type"].endswith("too_long") for problem in problems) else invalid
-    return refuse(message, arguments=[_place(problem["loc"]) for problem in shown])
+    return refuse(message, arguments=[_place(problem["loc"]) for problem in shown if problem["loc"]])
 
 
 def _sentence(problem: ErrorDetails) -> str:
@@ -109,6 +109,8 @@ def _sentence(problem: ErrorDetails) -> str:
         cause = problem["msg"].removeprefix("Value error, ")
     elif kind.endswith("too_long"):
         cause = f"{problem['msg']}. Shorten it, or send it in parts."
+    elif kind == "string_type" and isinstance(problem["input"], int | float):
+        cause = f"It should be text, so put {json.dumps(problem['input'])} in quotes."
     elif kind == "model_type":
         cause = f"It should be a JSON object, not {quoted(problem['input'])}."
     else:

@@ -128,3 +128,83 @@ def test_a_retraction_acts_wherever_the_caller_may_write_unless_scope_narrows_it
 
     assert [row["scope"] for row in memory.list_facts(subject="Ana")["facts"]] == ["blue"]
     assert refusal(ben, "retract", **triple).code == "E_PERMISSION"
+
+
+@pytest.mark.parametrize("predicate", ["lives_in", "uses"])
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [({"wrong": True}, []), ({"valid_until": "2021"}, [("Porto", 2020, 2021), ("Porto", 2022, 2022)])],
+)
+def test_a_triple_means_the_value_also_when_its_start_was_back_filled(memory, predicate, how, expected):
+    say(memory, "Ana", predicate, "Porto", "2022")
+    say(memory, "Ana", predicate, "Porto", "2020")
+
+    memory.retract(subject="Ana", predicate=predicate, object="Porto", **how)
+
+    assert periods(memory, "Ana", predicate) == expected
+    assert plain_values(memory, "Ana", predicate) == []
+
+
+def test_a_wrong_triple_goes_although_it_was_said_of_both_halves_of_a_merge(memory):
+    say(memory, "Bob", "uses", "Go", "2020")
+    say(memory, "Robert", "uses", "Go", "2020")
+    memory.merge(keep="Bob", drop="Robert")
+
+    reply = memory.retract(subject="Bob", predicate="uses", object="Go", wrong=True)
+
+    assert (len(reply["retracted"]), values(memory, "Bob", "uses")) == (2, [])
+
+
+def test_an_earlier_stay_of_the_same_value_is_not_withdrawn_with_a_later_one(memory):
+    for city, since in (("Porto", "2018"), ("Faro", "2020"), ("Porto", "2022")):
+        say(memory, "Ana", "lives_in", city, since)
+
+    memory.retract(subject="Ana", predicate="lives_in", object="Porto", wrong=True)
+
+    assert periods(memory, "Ana", "lives_in") == [("Porto", 2018, 2020), ("Faro", 2020, None)]
+
+
+def test_a_ref_means_one_statement_and_the_reply_names_the_one_that_takes_over(memory):
+    later = say(memory, "Ana", "uses", "Go", "2022")["ref"]
+    earlier = say(memory, "Ana", "uses", "Go", "2020")["ref"]
+
+    assert earlier in memory.retract(ref=later, wrong=True, dry_run=True)["warnings"][0]
+    assert earlier in memory.forget(ref=later)["remaining"]
+
+
+def test_an_end_before_the_start_is_refused_also_when_no_object_is_named(memory):
+    say(memory, "Ana", "lives_in", "Porto", "2020")
+
+    error = refusal(memory, "retract", subject="Ana", predicate="lives_in", valid_until="2019")
+
+    assert "starts at 2020" in error.message
+
+
+def test_an_object_that_names_no_entity_is_taken_as_a_value(memory):
+    memory.remember(facts=[{"subject": "self", "predicate": "prefers", "value": "tabs"}])
+
+    assert "no entity" in memory.retract(subject="self", predicate="prefers", object="tab")["warnings"][0]
+    assert "prefers" in memory.retract(subject="self", predicate="preferz", value="tabs")["warnings"][0]
+    assert memory.retract(subject="self", predicate="prefers", object="tabs")["found"]
+
+
+def versions(memory, count):
+    written = (memory.remember(text=f"Draft {n}", source="plan.md", refresh=True) for n in range(count))
+    return [reply["note"]["ref"] for reply in written]
+
+
+def test_withdrawing_a_note_brings_back_the_one_that_it_superseded(memory):
+    first, second = versions(memory, 2)
+
+    memory.retract(ref=second, wrong=True)
+
+    assert memory.get(ref=first)["state"] == "active"
+
+
+@pytest.mark.parametrize(("operation", "how"), [("retract", {"wrong": True}), ("forget", {})])
+def test_the_oldest_version_stays_superseded_when_one_in_between_goes(memory, operation, how):
+    first, second, third = versions(memory, 3)
+
+    getattr(memory, operation)(ref=second, **how)
+
+    assert memory.get(ref=first)["superseded_by"] == [third]
