@@ -26,8 +26,8 @@ _MATCHING_LINK = 0.15
 class Link:
     ids: Ids
     strength: float
-    spread: int
-    """How many passages it could mean. The more, the less it says, so a hub leads nowhere in particular."""
+    specificity: float | Scores
+    """Falls with the number of passages that it could mean, so that a hub leads nowhere in particular."""
 
 
 def graph(search: Search, reader: HitReader, scores: Scores, hops: int) -> Lane:
@@ -70,9 +70,8 @@ def _led_to(search: Search, seed: Passage, lacking: list[Term]) -> Scores:
     most = rest.max() or 1
     for link in _links(search, seed):
         supplied = rest[link.ids] / most
-        alone = weights.LINK_ALONE * index.specificity(link.spread)
-        completing = round(link.spread * np.count_nonzero(supplied) / max(len(supplied), 1))
-        earned = alone + (1 - weights.LINK_ALONE) * index.specificity(completing) * supplied
+        completing = index.specificity(int(np.count_nonzero(supplied))) * supplied
+        earned = weights.LINK_ALONE * link.specificity + (1 - weights.LINK_ALONE) * completing
         credit[link.ids] = np.maximum(credit[link.ids], link.strength * earned)
     credit[index.table["iri"] == index.table["iri"][seed.id]] = 0
     return credit
@@ -87,8 +86,16 @@ def _links(search: Search, seed: Passage) -> Iterator[Link]:
     for end in ends.difference(table["iri"][search.entities].tolist()):
         itself = np.flatnonzero(table.coded("iri", [end]) & index.mask)
         about = concerning(search.view, index, itself) if len(itself) else index.touching([end])
-        yield Link(about, 1, len(about) - 1)
+        yield _through_entity(search, about)
         yield Link(itself, weights.WEAK_LINK, 1)
+
+
+def _through_entity(search: Search, about: Ids) -> Link:
+    """A company's one address says as much as ever, however many people work there."""
+    _, group, sizes = np.unique(
+        search.index.table["predicate"][about], return_inverse=True, return_counts=True
+    )
+    return Link(about, 1, (1 / (1 + np.log(sizes[group]))).astype(np.float32))
 
 
 def _links_of_text(search: Search, seed: Passage) -> Iterator[Link]:
@@ -96,12 +103,15 @@ def _links_of_text(search: Search, seed: Passage) -> Iterator[Link]:
     named = {name.phrase for name in search.names}
     for name in names_in(index, seed.text):
         if seed.id in name.titled:
-            yield Link(np.setdiff1d(name.holders, name.titled), weights.WEAK_LINK, len(name.holders))
+            yield Link(
+                np.setdiff1d(name.holders, name.titled),
+                weights.WEAK_LINK,
+                index.specificity(len(name.holders)),
+            )
         elif name.phrase not in named:
-            yield Link(name.titled, 1, len(name.holders) - 1)
-            about = concerning(search.view, index, name.entities)
-            yield Link(about, 1, len(about) - 1)
+            yield Link(name.titled, 1, index.specificity(len(name.holders) - 1))
+            yield _through_entity(search, concerning(search.view, index, name.entities))
     for terms in proper_names(seed.text):
         if not asked.issuperset(terms):
             holders = index.holding(terms)
-            yield Link(holders, weights.WEAK_LINK, len(holders) - 1)
+            yield Link(holders, weights.WEAK_LINK, index.specificity(len(holders) - 1))

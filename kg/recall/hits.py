@@ -17,7 +17,7 @@ from kg.model.terms import KGS, OWL
 from kg.model.timeline import Interval
 from kg.operations.arguments import Reply, ScopeLabel, Time, unless_empty
 from kg.recall.search import Search
-from kg.recall.validity import is_superseded, note_currency, note_holds, periods_asked
+from kg.recall.validity import entity_holds, note_currency, note_holds, periods_asked
 from kg.storage.description import Description
 from kg.storage.passages import Passage
 from kg.storage.periods import ASSERTED, Period
@@ -91,7 +91,7 @@ class HitReader:
             return _fact_hit(view, fact, shown, passage) if shown else None
         if note := as_note(record):
             return self._judged_note(note, passage) if note_holds(self._search, note) else None
-        if not record or (not self._search.windows and is_superseded(view, record.iri)):
+        if not (record or view.imported(record.iri)) or not entity_holds(self._search, record.iri):
             return None
         return _entity_hit(view, record, passage)
 

@@ -24,8 +24,9 @@ def is_related(search: Search) -> bool:
     if np.isnan(cosines[coverage > 0]).any() and _has_most_words(search.topic):
         return True
     evidence = cosines + weights.COSINE_FOR_ALL_TERMS * coverage
-    evidence[search.index.of_type("entity") & (coverage == 0)] -= weights.NAME_ALONE
-    return bool((evidence >= _needed_cosine(search)).any())
+    mostly_names = search.index.of_type("entity") + np.float32(0.5) * search.index.of_type("fact")
+    evidence -= weights.NAME_ALONE * mostly_names * (coverage == 0)
+    return bool(((evidence >= _needed_cosine(search)) & (cosines > weights.MATCHING_COSINE)).any())
 
 
 def _coverage(search: Search, terms: Sequence[Term]) -> Scores:

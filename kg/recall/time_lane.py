@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from kg.recall import weights
 from kg.recall.dates import mentions
 from kg.recall.lanes import Lane
 from kg.recall.search import Search, best
-from kg.storage.passages import Ids, Scores
+from kg.storage.passages import Ids, Mask, Scores
 
 _PASSAGES_READ = 50
 _LATEST_AMONG = 10
@@ -33,9 +34,19 @@ def time(search: Search, scores: Scores) -> Lane | None:
         _credit_the_latest(search, scores, raw)
     else:
         return None
-    # `What happened last week?` has nothing else to match by.
-    matches = raw > 0.5 if search.time.named and not search.topic else None
+    matches = _events(search, raw) if search.time.named and not search.topic else None
     return Lane("time", raw, raw * np.float32(weights.LANES["time"]), matches)
+
+
+def _events(search: Search, raw: Scores) -> Mask:
+    """`What happened last week?` has nothing else to match by: the notes of then, and facts that changed."""
+    index = search.index
+    events = index.of_type("note") & (raw > 0.5)
+    for window, bound in product(search.windows, ("start", "end")):
+        moments = index.table[bound]
+        within = (moments >= window.start.timestamp()) & (moments < window.end.timestamp())
+        events |= index.of_type("fact") & within
+    return events
 
 
 def _said_near(search: Search, notes: Ids, asked: Interval) -> Scores:

@@ -33,18 +33,23 @@ def periods_asked(search: Search, fact: Fact, passage: Passage) -> list[Period]:
     ]
 
 
-def is_superseded(view: View, record: NamedNode) -> bool:
+def _is_superseded(view: View, record: NamedNode) -> bool:
     return not view.clocks.include_inactive and bool(superseded_by(view, record))
+
+
+def entity_holds(search: Search, entity: NamedNode) -> bool:
+    views = (search.view, *(_at(search.view, window.start) for window in search.windows))
+    return not all(_is_superseded(view, entity) for view in views)
 
 
 def note_holds(search: Search, note: Note) -> bool:
     """One that stands today may tell of any time. One that does not must have stood at the time asked."""
     view = search.view
-    if note.is_shown(view) and not is_superseded(view, note.iri):
+    if note.is_shown(view) and not _is_superseded(view, note.iri):
         return True
     moments = (moment for one in search.windows if (moment := max(one.start, note.start(view))) in one)
     return any(
-        note.is_shown(then) and not is_superseded(then, note.iri)
+        note.is_shown(then) and not _is_superseded(then, note.iri)
         for then in (_at(view, moment) for moment in moments)
     )
 

@@ -43,7 +43,7 @@ CHANCE_PER_TENFOLD = 0.07
 """The best cosine that chance gives rises by this with each tenfold of passages."""
 COSINE_FOR_ALL_TERMS = 0.3
 """Holding the question's terms counts as this much cosine."""
-NAME_ALONE = 0.1
-"""How much more an entity needs: to a model, `Porto (Place)` is like any question about a place."""
-UNKNOWN_NAME = 0.15
+NAME_ALONE = 0.12
+"""What an entity needs more, and a fact half: to a model, `Porto (Place)` is like any question on places."""
+UNKNOWN_NAME = 0.1
 """How much more is needed if the store has none of the names in the question."""

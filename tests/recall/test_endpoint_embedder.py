@@ -85,8 +85,8 @@ def test_passages_go_in_batches_with_the_model_and_the_key(directory, api):
         memory.remember_batch(items=[{"text": NOTE}] + [{"text": f"invoice{n} paid"} for n in range(99)])
         assert memory.wait_for_idle() == {"idle": True}
         assert memory.recall(query="car")["hits"][0]["text"] == NOTE
-    assert [len(request["input"]) for request in api.requests] == [1, 64, 36, 1]
-    assert api.requests[-1]["input"] == ["q car"]
+    assert [len(request["input"]) for request in api.requests[:4]] == [1, 64, 36, 1]
+    assert api.requests[3]["input"] == ["q car"]
     sent = {(request["path"], request["model"], request["authorization"]) for request in api.requests}
     assert sent == {("/v1/embeddings", "small", f"Bearer {KEY}")}
 

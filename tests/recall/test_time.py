@@ -103,6 +103,7 @@ def test_notes_of_the_time_asked_come_first(memory):
     note(memory, "The release slipped by a day.", observed_at="2024-03-12")
     note(memory, "The release slipped.", observed_at="2024-09-02")
     note(memory, "Lunch was tacos.", observed_at=(datetime.now(UTC) - timedelta(days=1)).isoformat())
+    memory.remember(facts=[fact("Ana lives_in Porto", valid_from="2020")])
     assert texts(memory, "Which release slipped in March 2024?")[0] == "The release slipped by a day."
     assert texts(memory, "What happened yesterday?") == ["Lunch was tacos."]
 
