@@ -11,16 +11,19 @@ class Figure:
     value: float
     unit: str
     at_most: float | None = None
+    at_least: float | None = None
 
     @property
     def misses_target(self) -> bool:
-        return self.at_most is not None and self.value > self.at_most
+        too_low = self.at_least is not None and self.value < self.at_least
+        return too_low or (self.at_most is not None and self.value > self.at_most)
 
     def __str__(self) -> str:
         line = f"{self.name:<52}{self.value:>9.1f} {self.unit:<3}"
-        if self.at_most is None:
+        if self.at_most is None and self.at_least is None:
             return line.rstrip()
-        return f"{line}  at most {self.at_most:g}: {'MISSED' if self.misses_target else 'met'}"
+        target = f"at most {self.at_most:g}" if self.at_least is None else f"at least {self.at_least:g}"
+        return f"{line}  {target}: {'MISSED' if self.misses_target else 'met'}"
 
 
 def latencies(name: str, seconds: Sequence[float]) -> list[Figure]:

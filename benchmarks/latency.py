@@ -31,15 +31,14 @@ def measure() -> list[Figure]:
 
 
 async def _measure(directory: Path) -> list[Figure]:
-    python, *arguments = [*KG, "mcp", "--data", str(directory), "--project", "bench"]
     payloads, stored, figures, medians = made_up.payloads(), 0, [], []
-    async with Client(StdioServerParameters(command=python, args=arguments, env=dict(os.environ))) as agent:
-        await _call(agent, "status", {})  # The owner is then a process of its own, not this one.
+    async with Client(kg_server(directory)) as agent:
+        await call_tool(agent, "status", {})  # The owner is then a process of its own, not this one.
         for size in _SIZES:
-            _load(directory, list(islice(payloads, size - stored)))
+            load(directory, list(islice(payloads, size - stored)))
             writes = await _timed(agent, "remember", islice(payloads, _WARM_UP_CALLS + _CALLS))
             stored = size + _WARM_UP_CALLS + _CALLS
-            _load(directory, [])
+            load(directory, [])
             asked = [{"query": question} for question in made_up.questions(size, _WARM_UP_CALLS + _CALLS)]
             figures += latencies(f"remember at {size:,} facts", writes)
             figures += latencies(f"recall at {size:,} facts", await _timed(agent, "recall", asked))
@@ -48,7 +47,12 @@ async def _measure(directory: Path) -> list[Figure]:
     return [*figures, Figure("remember, growth of the median", medians[-1] / medians[0], "x", 2)]
 
 
-def _load(directory: Path, payloads: list[dict[str, Any]]) -> None:
+def kg_server(directory: Path) -> StdioServerParameters:
+    python, *arguments = [*KG, "mcp", "--data", str(directory), "--project", "bench"]
+    return StdioServerParameters(command=python, args=arguments, env=dict(os.environ))
+
+
+def load(directory: Path, payloads: list[dict[str, Any]]) -> None:
     """Returns once all of the store is embedded."""
     with kg.open(directory, project="bench") as graph:
         for start in range(0, len(payloads), limits.LIST_ITEMS):
@@ -58,7 +62,7 @@ def _load(directory: Path, payloads: list[dict[str, Any]]) -> None:
             raise SystemExit(f"These figures need the embedder. {' '.join(degraded)}")
 
 
-async def _call(agent: Client, tool: str, arguments: dict[str, Any]) -> None:
+async def call_tool(agent: Client, tool: str, arguments: dict[str, Any]) -> None:
     result = await agent.call_tool(tool, arguments)
     if result.is_error:
         raise SystemExit(f"{tool} {json.dumps(arguments)} failed: {result.content}")
@@ -68,7 +72,7 @@ async def _timed(agent: Client, tool: str, calls: Iterable[dict[str, Any]]) -> l
     seconds = []
     for arguments in calls:
         started = time.perf_counter()
-        await _call(agent, tool, arguments)
+        await call_tool(agent, tool, arguments)
         seconds.append(time.perf_counter() - started)
     return seconds[_WARM_UP_CALLS:]
 

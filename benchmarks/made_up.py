@@ -39,4 +39,9 @@ def payloads() -> Iterator[dict[str, Any]]:
 
 def questions(facts: int, how_many: int) -> list[str]:
     """Each is answered by one of the first `facts` payloads."""
-    return [_fact(number)[1] for number in random.Random(facts).sample(range(facts), how_many)]
+    return [question for question, _ in questions_with_subjects(facts, how_many)]
+
+
+def questions_with_subjects(facts: int, how_many: int) -> list[tuple[str, str]]:
+    asked = map(_fact, random.Random(facts).sample(range(facts), how_many))
+    return [(question, payload["facts"][0]["subject"]) for payload, question in asked]

@@ -91,5 +91,25 @@ def hotpotqa(data: Path) -> list[Corpus]:
     return [Corpus("hotpotqa", notes, questions)]
 
 
+def timeqa(data: Path) -> list[Corpus]:
+    return [_page(page) for page in _read(data, "timeqa_train100.json")]
+
+
+def _page(page: dict[str, Any]) -> Corpus:
+    """Its first paragraph is its title. Equal paragraphs are one note, so the text serves as the id."""
+    paragraphs = page["paras"]
+    notes = [
+        {"text": text, "title": paragraphs[0], "metadata": {"id": text}}
+        for text in dict.fromkeys(paragraphs)
+        if text.strip()
+    ]
+    questions = [
+        Question(text, evidence)
+        for text, answers in page["questions"]
+        if (evidence := frozenset(paragraphs[one["para"]] for one in answers if one["answer"]))
+    ]
+    return Corpus(page["index"], notes, questions)
+
+
 def _read(data: Path, name: str) -> Any:
     return json.loads((data / "recall" / name).read_bytes())
