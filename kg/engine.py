@@ -3,7 +3,8 @@
 import importlib
 import logging
 import pkgutil
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,14 +23,24 @@ from kg.reasoning.reason import run_reason
 from kg.reasoning.report import CLEAR_FINDINGS, REASON, clear_findings, note_erasure
 from kg.recall.embedding import EmbeddingService
 from kg.recall.reranker import Reranker
-from kg.storage.jobs import Jobs
+from kg.storage.jobs import Job, Jobs, Report
 from kg.storage.store import Rules, Store
 from kg.storage.usage import Usage
 from kg.storage.workers import WorkerPool
 
 log = logging.getLogger(__name__)
 
-_FEATURES = ("ontology", "memory", "recall", "corrections", "graph", "sparql", "interchange", "reasoning", "admin")
+_FEATURES = (
+    "ontology",
+    "memory",
+    "recall",
+    "corrections",
+    "graph",
+    "sparql",
+    "interchange",
+    "reasoning",
+    "admin",
+)
 _SLOW_TO_IMPORT = {"kg.reasoning.owl_rl", "kg.ontology.shacl"}
 
 
@@ -45,6 +56,19 @@ def _declare_operations() -> None:
 _declare_operations()
 
 
+def _follow_up(store: Store, jobs: Jobs, embeddings: EmbeddingService) -> None:
+    """Never raises: the commit before it is durable, and a read indexes whatever it needs by itself."""
+    if store.layers.backlog.size:
+        with suppress(sqlite3.Error):
+            jobs.ensure("index")
+    embeddings.catch_up()
+
+
+def _index_imports(store: Store, embeddings: EmbeddingService, job: Job, report: Report) -> None:
+    store.index_backlog(report)
+    embeddings.catch_up()
+
+
 class Engine:
     """Whoever makes one must hold the directory's lock."""
 
@@ -55,7 +79,7 @@ class Engine:
                 consequences=[keep_names, follow_terms, follow_vocabulary, erase_dangling_facts],
                 validate=partial(validate, strict=settings.strict),
                 index_entries=index_entries,
-                committed=lambda: embeddings.catch_up(),
+                committed=lambda: _follow_up(store, jobs, embeddings),
                 erased=self._let_go_of_erased,
             )
             store = Store(directory, settings, rules)
@@ -73,10 +97,12 @@ class Engine:
             jobs.start(
                 {
                     "embed": embeddings.run_job,
+                    "index": partial(_index_imports, store, embeddings),
                     REASON: partial(run_reason, store, settings),
                     CLEAR_FINDINGS: lambda *_: clear_findings(store, jobs),
                 }
             )
+            _follow_up(store, jobs, embeddings)
             note_erasure(jobs)  # The last owner may have died just after one.
             self.services = Services(settings, store, jobs, workers, usage, embeddings, reranker)
             self._opened = opened.pop_all()

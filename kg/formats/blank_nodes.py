@@ -1,6 +1,6 @@
 """Names blank nodes after what is said of them.
 
-So loading a file twice adds nothing, and loading an edited ontology replaces only the structures that changed.
+So loading a file twice adds nothing, and loading an edited ontology replaces only what has changed.
 """
 
 import hashlib

@@ -22,7 +22,8 @@ _SIGNS = {
     Syntax.FUNCTIONAL: re.compile(rf"{_COMMENTS}(?:Prefix|Ontology)\s*\("),
     Syntax.MANCHESTER: re.compile(rf"{_COMMENTS}(?:Prefix|Ontology):(?:[\s<]|\Z)"),
     Syntax.N_QUADS: re.compile(
-        r"""^[ \t]*(?:(?:<[^>\s]*>|_:\S+)[ \t]*){2}(?:<[^>\s]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]++|\^\^<[^>\s]*>)?)"""
+        r"""^[ \t]*(?:(?:<[^>\s]*>|_:\S+)[ \t]*){2}"""
+        r"""(?:<[^>\s]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]++|\^\^<[^>\s]*>)?)"""
         r"[ \t]*(?:<[^>\s]*>|(?<=\s)_:\S+)[ \t]*\.",
         re.MULTILINE,
     ),
@@ -43,7 +44,7 @@ def unzipped(content: bytes) -> bytes:
 
 
 def decoded(content: bytes, warnings: list[str]) -> str:
-    """Text that reached kg as a string is UTF-8 whatever its XML declaration says, so UTF-8 is tried first."""
+    """Text that came as a string is UTF-8 whatever its XML declaration says, so UTF-8 is tried first."""
     encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
     try:
         return content.decode(encoding)

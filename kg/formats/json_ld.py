@@ -1,52 +1,61 @@
-"""What a JSON-LD processor would drop without a word, or would have to fetch."""
+"""What a JSON-LD processor would have to fetch, or would drop without a word."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
+
 from kg.formats.syntaxes import malformed
 from kg.model import limits
-from kg.model.errors import invalid, quoted
+from kg.model.errors import KgError, invalid, quoted
 
 _NAMED_KEYS = 10
 
 
-def check_json_ld(text: str, warnings: list[str]) -> None:
+def check_json(text: str) -> None:
     try:
         document = json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
         raise malformed(error.msg.removesuffix(" at"), error.lineno, error.colno) from None
     except RecursionError:
         raise _too_deep() from None
-    terms: dict[str, Any] = {}
-    for one in _objects(document, {}):
-        for context in _listed(one.get("@context")):
-            remote = context.get("@import") if isinstance(context, dict) else context
-            if isinstance(remote, str):
+    for given in (one.get("@context") for one in _objects(document)):
+        for context in given if isinstance(given, list) else [given]:
+            if isinstance(remote := context.get("@import") if isinstance(context, dict) else context, str):
                 raise invalid(
                     f"The JSON-LD context {quoted(remote)} is not in the file, and is never fetched. "
                     "Paste its content in as @context; nothing was loaded."
                 )
-            terms |= context if isinstance(context, dict) else {}
-    if not terms.get("@vocab"):
-        keys = {key for one in _objects(document, terms) for key in one}
-        if dropped := sorted(key for key in keys - terms.keys() if ":" not in key and key[:1] != "@"):
-            warnings.append(
-                f"The @context does not define these keys, so their values were left out: "
-                f"{', '.join(map(quoted, dropped[:_NAMED_KEYS]))}. Define them, or set @vocab."
-            )
 
 
-def _too_deep() -> Exception:
+def check_dropped(text: str, base: str | None, warnings: list[str]) -> None:
+    """Only when lenient does the parser pass on what has no valid IRI."""
+    undefined = set()
+    for quad in parse(text, RdfFormat.JSON_LD, base_iri=base, lenient=True):
+        if ":" not in quad.predicate.value:
+            undefined.add(quad.predicate.value)
+            continue
+        for term in (*quad.triple, quad.graph_name):
+            try:
+                if isinstance(term, NamedNode):
+                    NamedNode(term.value)
+                elif isinstance(term, Literal) and term.language:
+                    Literal("", language=term.language)
+            except ValueError as error:
+                written = getattr(term, "language", None) or getattr(term, "value", "")
+                line = text.count("\n", 0, max(0, text.find(f'"{written}"'))) + 1
+                raise malformed(f"{quoted(written)}: {error}", line) from None
+    if undefined:
+        keys = ", ".join(map(quoted, sorted(undefined)[:_NAMED_KEYS]))
+        warnings.append(f"The @context lacks these keys, so their values were left out: {keys}. Define them.")
+
+
+def _too_deep() -> KgError:
     return invalid(f"The JSON nests more than {limits.FILE_DEPTH} deep. Flatten it; nothing was loaded.")
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _objects(document: Any, terms: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """With `terms`, only those whose keys are properties."""
+def _objects(document: Any) -> Iterator[dict[str, Any]]:
     waiting = [(document, 1)]
     while waiting:
         value, depth = waiting.pop()
@@ -54,15 +63,5 @@ def _objects(document: Any, terms: dict[str, Any]) -> Iterator[dict[str, Any]]:
             raise _too_deep()
         if isinstance(value, dict):
             yield value
-            value = [one for key, one in value.items() if not (terms and _has_free_keys(key, terms))]
-        if isinstance(value, list):
-            waiting += ((one, depth + 1) for one in value if isinstance(one, dict | list))
-
-
-def _has_free_keys(key: str, terms: dict[str, Any]) -> bool:
-    definition = terms.get(key)
-    if not isinstance(definition, dict):
-        return key in ("@context", "@value")
-    return definition.get("@type") == "@json" or any(
-        one in ("@language", "@index", "@id", "@type") for one in _listed(definition.get("@container"))
-    )
+        inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+        waiting += ((one, depth + 1) for one in inner if isinstance(one, dict | list))

@@ -1,20 +1,22 @@
 """From text in any syntax to N-Quads."""
 
 import io
+from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pyoxigraph import RdfFormat, parse, serialize
 
 from kg.formats.decoding import recognise
-from kg.formats.json_ld import check_json_ld
+from kg.formats.json_ld import check_dropped, check_json
 from kg.formats.owl.functional import parse_functional
 from kg.formats.owl.manchester import parse_manchester
 from kg.formats.owl.mapping import to_triples
 from kg.formats.owl.owl_xml import parse_owl_xml
 from kg.formats.syntaxes import Syntax, malformed
 from kg.formats.xml_text import plain_xml
-from kg.model.errors import KgError, invalid, quoted, too_large
+from kg.model.errors import invalid, quoted, too_large
 from kg.model.terms import OWL, RDF
 
 _OWL_PARSERS = {
@@ -44,8 +46,10 @@ def parse_text(text: str, named: Syntax | None, base: str | None, warnings: list
         document = _OWL_PARSERS[syntax](text, base)
         return Parsed(serialize(to_triples(document), format=RdfFormat.N_TRIPLES) or b"", document.prefixes)
     if syntax is Syntax.JSON_LD:
-        check_json_ld(text, warnings)
+        check_json(text)
     parsed = _parse_rdf(text, syntax, base)
+    if syntax is Syntax.JSON_LD:
+        check_dropped(text, base, warnings)
     return Parsed(parsed.quads, prefixes or parsed.prefixes)
 
 
@@ -63,31 +67,15 @@ def _xml_syntax(root: str, prefixes: dict[str, str]) -> Syntax:
 def _parse_rdf(text: str, syntax: Syntax, base: str | None) -> Parsed:
     format = RdfFormat.from_media_type(syntax.media_type)
     try:
-        # Only when lenient does the JSON-LD parser pass on a bad IRI, and not drop its triple.
-        parser = parse(text, format, base_iri=base, lenient=syntax is Syntax.JSON_LD)
+        parser = parse(text, format, base_iri=base)
         quads = serialize(parser, format=RdfFormat.N_QUADS) or b""
     except SyntaxError as error:
         if error.lineno:
-            raise _refusal(error.msg.partition(": ")[2] or error.msg, error.lineno, error.offset) from None
-        raise _refusal(error.msg, _failing_line(text, format, base)) from None
+            raise malformed(error.msg.partition(": ")[2] or error.msg, error.lineno, error.offset) from None
+        raise malformed(error.msg, _failing_line(text, format, base)) from None
     except MemoryError as error:
         raise too_large(f"One term in the file is too long to parse ({error}). Shorten it.") from None
-    return Parsed(_strictly(quads, text) if syntax is Syntax.JSON_LD else quads, parser.prefixes)
-
-
-def _strictly(quads: bytes, text: str) -> bytes:
-    try:
-        return serialize(parse(quads, RdfFormat.N_QUADS), format=RdfFormat.N_QUADS) or b""
-    except SyntaxError as error:
-        statement = quads.split(b"\n")[(error.lineno or 1) - 1].decode()
-        term = statement[(error.offset or 1) - 1 :].partition(">")[0].lstrip("<")
-        line = text.count("\n", 0, max(0, text.find(term))) + 1
-        raise _refusal(f"{quoted(term)}: {error.msg.partition(': ')[2]}", line) from None
-
-
-def _refusal(cause: str, line: int, column: int | None = None) -> KgError:
-    advice = "Give a base for its relative IRIs" if "No scheme found" in cause else "Correct the file"
-    return malformed(cause, line, column, advice)
+    return Parsed(quads, parser.prefixes)
 
 
 class _LineByLine(io.BytesIO):
@@ -98,9 +86,6 @@ class _LineByLine(io.BytesIO):
 def _failing_line(text: str, format: RdfFormat | None, base: str | None) -> int:
     """Some errors come with no position. Fed a line at a time, the parser stops reading at the fault."""
     lines = _LineByLine(text.encode())
-    try:
-        for _ in parse(lines, format, base_iri=base):
-            pass
-    except SyntaxError:
-        pass
+    with suppress(SyntaxError):
+        deque(parse(lines, format, base_iri=base), maxlen=0)
     return lines.getvalue().count(b"\n", 0, max(0, lines.tell() - 1)) + 1

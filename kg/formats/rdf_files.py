@@ -12,14 +12,13 @@ from kg.formats.decoding import decoded, unzipped, with_plain_newlines
 from kg.formats.parsing import parse_text
 from kg.formats.syntaxes import syntax_named
 from kg.model.errors import invalid, quoted
-from kg.model.terms import KGS, OWL, RDF, RDFS, Namespace
+from kg.model.terms import KGS, OWL, RDF, RDFS, SH
 
-_SH = Namespace("http://www.w3.org/ns/shacl#")
 _DECLARING = {
     *(OWL.Ontology, OWL.Class, RDFS.Class, RDF.Property, OWL.ObjectProperty, OWL.DatatypeProperty),
-    *(_SH.NodeShape, _SH.PropertyShape),
+    *(SH.NodeShape, SH.PropertyShape),
 }
-_TARGETS = {_SH.targetClass, _SH.targetSubjectsOf, _SH.targetObjectsOf, _SH.targetNode}
+_TARGETS = {SH.targetClass, SH.targetSubjectsOf, SH.targetObjectsOf, SH.targetNode}
 _SCHEMA_TERM = re.compile(
     b"|".join(re.escape(str(term).encode()) for term in (*_DECLARING, *_TARGETS, OWL.imports, OWL.versionIRI))
 )
@@ -32,8 +31,8 @@ class Outline:
     ontology: str | None
     version: str | None
     imports: list[str]
-    is_vocabulary: bool
-    """It has an ontology header, or declares a class, a property or a shape."""
+    declaring_graphs: frozenset[str | None]
+    """Those with an ontology header, or that declare a class, a property or a shape. None is the default."""
     namespace: str | None
     """Of most of the terms that it declares."""
 
@@ -105,7 +104,7 @@ def _outline(quads: list[Quad]) -> Outline:
         header.value if header else None,
         next((iri for subject, iri in objects(OWL.versionIRI) if subject == header), None),
         imports if headers else [],
-        bool(declared or targeting),
+        frozenset(getattr(quad.graph_name, "value", None) or None for quad in (*declared, *targeting)),
         namespaces.most_common(1)[0][0] if namespaces else None,
     )
 

@@ -53,6 +53,8 @@ def syntax_named(name: str) -> Syntax:
 
 
 def malformed(cause: str, line: int, column: int | None = None, advice: str = "Correct the file") -> KgError:
+    if "No scheme found" in cause:
+        advice = "Give a base for its relative IRIs"
     place = {"line": line} if column is None else {"line": line, "column": column}
     where = ", ".join(f"{name} {number}" for name, number in place.items())
     return invalid(

@@ -66,5 +66,13 @@ class Log:
         stored = [graph.stored_as] if graph.stored_as in self._user_graphs else []
         return self._journal.added_in(Part(0, self._last, stored, None if subject is None else [subject]))
 
+    def defined(self) -> Iterable[Quad]:
+        """The same for the vocabulary that curators defined."""
+        return self._journal.added_in(Part(0, self._last, [VOCABULARY]))
+
+    @property
+    def store_id(self) -> str:
+        return self._journal.store_id
+
     def _part(self, after: int, through: int, graphs: Collection[NamedNode], subjects: Subjects) -> Part:
         return Part(after, min(through, self._last), graphs, subjects)

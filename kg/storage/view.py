@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 from pyoxigraph import BlankNode, NamedNode, Quad, QuerySolution
 
 from kg.model.scopes import STORE_WIDE, Caller, ScopeSet
-from kg.model.terms import RDF, Term
+from kg.model.terms import Term
 from kg.model.timeline import Interval
 from kg.storage import graphs, queries
 from kg.storage.delta import Place
@@ -22,6 +22,7 @@ from kg.storage.log import Log
 from kg.storage.premise_view import PremiseView
 from kg.storage.searchable import Searchable
 from kg.storage.snapshot import Dataset, Past
+from kg.storage.text_index import TextIndex
 
 T = TypeVar("T")
 _RARE_PROPERTY = 2_000
@@ -157,26 +158,27 @@ class View:
             if graph in self._visible
         ]
 
-    def types(self, node: NamedNode | BlankNode) -> set[NamedNode]:
-        """Its classes, in records and in user graphs."""
-        found = (
-            {kind for one in self.descriptions(node) for kind in one.nodes(RDF.type)}
-            if isinstance(node, NamedNode)
-            else set()
-        )
-        for graph in self.user_graphs:
-            quads = self._layers.quads.match(node, RDF.type, None, graph.stored_as)
-            found.update(quad.object for quad in quads if isinstance(quad.object, NamedNode))
-        return found
-
     def imported(self, iri: NamedNode) -> list[Description]:
-        """What each user graph says of it now."""
-        match = self._layers.quads.match
-        found = (
-            Description.of(iri, graph.scopes, match(iri, None, None, graph.stored_as))
-            for graph in self.user_graphs
-        )
+        """What each user graph says of it."""
+        found = []
+        for graph in self.user_graphs:
+            if self.clocks.as_of:
+                quads = self.log.as_given(graph, iri)
+            else:
+                quads = self._layers.quads.match(iri, None, None, graph.stored_as)
+            found.append(Description.of(iri, graph.scopes, quads))
         return list(filter(None, found))
+
+    def imported_called(self, name: str, scopes: ScopeSet | None = None) -> list[NamedNode]:
+        """The resources that the user graphs of one scope set, or of all, give this name or alias today."""
+        among = {graph.scopes for graph in self.user_graphs if scopes in (None, graph.scopes)}
+        found = (iri for one in among for iri in self._indexed_text.called(name, one))
+        return [iri for iri in found if not self.iris.collection(iri)]
+
+    @property
+    def _indexed_text(self) -> TextIndex:
+        self._layers.backlog.finish()
+        return self._layers.text
 
     def records(self, collection: str, start: str = "") -> Iterator[Description]:
         """Every record of a searchable collection, oldest first, from the IRI `start` on."""
@@ -253,12 +255,15 @@ class View:
             as_of and quad in self._layers.journal.undoing(Place(graph, subject), as_of.number).removed
         )
 
-    def imported_links(self, iri: NamedNode) -> Iterator[tuple[Quad, graphs.UserGraph]]:
+    def imported_links(
+        self, iri: NamedNode, *, outward: bool | None = None
+    ) -> Iterator[tuple[Quad, graphs.UserGraph]]:
         """Today's triples of user graphs that have it at either end, less those added after `as_of`."""
         match, undoing, as_of = self._layers.quads.match, self._layers.journal.undoing, self.clocks.as_of
         for graph in self.user_graphs:
             name = graph.stored_as
-            for quad in chain(match(iri, None, None, name), match(None, None, iri, name)):
+            starting = match(iri, None, None, name) if outward is not False else ()
+            for quad in chain(starting, match(None, None, iri, name) if not outward else ()):
                 if not (isinstance(quad.subject, NamedNode) and isinstance(quad.object, NamedNode)):
                     continue
                 if not as_of or quad not in undoing(Place(name, quad.subject), as_of.number).removed:
@@ -303,16 +308,16 @@ class View:
         return cast(T, built[build][1])
 
     def names_near(self, name: str) -> list[tuple[str, NamedNode]]:
-        return [near for scopes in self.scope_sets for near in self._layers.text.names_near(name, scopes)]
+        return [near for scopes in self.scope_sets for near in self._indexed_text.names_near(name, scopes)]
 
     def searchable(self) -> Searchable:
         """The visible passages of all times: check each hit's record."""
-        text = self._layers.text
+        text = self._indexed_text
         return Searchable(text, self._layers.vectors, text.table.within(self.scope_sets))
 
     def count_records(self, type: str) -> int:
         """Of a searchable type, as stored now, whether or not they still hold."""
-        table = self._layers.text.table
+        table = self._indexed_text.table
         return table.count_records(table.within(self.scope_sets) & table.equal("type", [type]))
 
     def dataset(self) -> Dataset:

@@ -1,44 +1,120 @@
 """`kg import PATH`."""
 
 import base64
-import gzip
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 
 import click
 
 from kg.doors.catalog import catalog
-from kg.doors.cli.files import file_uri, read_bytes
+from kg.doors.cli.files import STANDARD_INPUT, file_uri, read_bytes
+from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
+from kg.doors.cli.output import show_reply
+from kg.doors.cli.owl_imports import Folder, may_import, plain
+from kg.doors.cli.progress import Progress, progress_bar
+from kg.doors.client import Client
 from kg.model import limits
+from kg.model.errors import KgError
 
+Upload = dict[str, Any]
 _GZIP_MAGIC = b"\x1f\x8b"
-_SENT_AS_IT_IS = limits.REQUEST_BYTES // 2
+_GZIP_FRAMING = 31
+_SENT_AS_IT_IS = limits.REQUEST_BYTES // 8
+_FROM_THE_DISK = ("text", "content_base64", "imports")
 
 
 class ImportCommand(OperationCommand):
     def __init__(self) -> None:
         entry = catalog()["import_rdf"]
         properties = {
-            name: schema
-            for name, schema in entry.schema["properties"].items()
-            if name not in ("text", "content_base64")
+            name: one for name, one in entry.schema["properties"].items() if name not in _FROM_THE_DISK
         }
         super().__init__(entry._replace(schema={"properties": properties}, positional=[]), "import")
         self.params[0].metavar = "PATH"
         self.help = (
-            "Load a Turtle or N-Triples file, gzipped or not.\n\n"
-            "Data is added; the same ontology again replaces its graph. A lone - reads stdin."
+            "Load an RDF or OWL file in any common syntax, gzipped or not.\n\n"
+            "Its owl:imports are looked for in catalog-v001.xml and in the files beside it. Data is added; "
+            "the same ontology again replaces its graph; an edited export applies just its edits. "
+            "A lone - reads stdin."
         )
-
-    def arguments(self, given: dict[str, Any]) -> dict[str, Any]:
-        arguments = super().arguments(given)
-        return {"base": file_uri(given["_words"][0])} | arguments
 
     def positional_arguments(self, words: Sequence[str]) -> dict[str, Any]:
         if len(words) != 1:
             raise click.UsageError("Name one file to import.")
-        content = read_bytes(words[0], limits.IMPORT_BYTES)
-        if len(content) > _SENT_AS_IT_IS and not content.startswith(_GZIP_MAGIC):
-            content = gzip.compress(content, compresslevel=6, mtime=0)
-        return {"content_base64": base64.b64encode(content).decode()}
+        return {}
+
+    def invoke(self, ctx: click.Context) -> None:
+        invocation, given = ctx.ensure_object(Invocation), self.arguments(ctx.params)
+        [name] = ctx.params["_words"]
+        content = read_bytes(name, limits.IMPORT_BYTES)
+        with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
+            upload = _upload(name, content, progress) | {
+                key: given[key] for key in ("format", "base") if key in given
+            }
+            if name != STANDARD_INPUT and may_import(content):
+                upload["imports"] = list(_imported_files(client, Path(name).absolute(), upload, progress))
+            progress.stage = f"Loading {Path(name).name}"
+            reply = client.call(self.entry.name, upload | given)
+        show_reply(self.entry.name, reply, invocation)
+
+
+def _upload(name: str, content: bytes, progress: Progress) -> Upload:
+    if len(content) > _SENT_AS_IT_IS and not content.startswith(_GZIP_MAGIC):
+        progress.stage = f"Packing {Path(name).name}"
+        content = b"".join(_packed(content, progress))
+    filename = None if name == STANDARD_INPUT else Path(name).name.encode(errors="replace").decode()
+    return {
+        "content_base64": base64.b64encode(content).decode(),
+        "base": file_uri(name),
+        "filename": filename,
+    }
+
+
+def _packed(content: bytes, progress: Progress) -> Iterator[bytes]:
+    packer = zlib.compressobj(1 if len(content) < limits.REQUEST_BYTES else 6, wbits=_GZIP_FRAMING)
+    for start in range(0, len(content), limits.MIB):
+        progress.done = start / len(content)
+        yield packer.compress(content[start : start + limits.MIB])
+    progress.done = None
+    yield packer.flush()
+
+
+def _imported_files(client: Client, path: Path, main: Upload, progress: Progress) -> Iterator[Upload]:
+    """What cannot be found is left for the server, which may have it loaded, and otherwise names it."""
+    outline = client.call("inspect_rdf", dict(main))
+    folder, waiting = Folder(path.parent), [(iri, path.parent) for iri in outline["imports"]]
+    met = {plain(outline["ontology"] or "")}
+    for iri, beside in waiting:
+        if plain(iri) in met:
+            continue
+        met.add(plain(iri))
+        progress.stage = f"Looking for {iri}"
+        folders = [folder] if beside == path.parent else [folder, Folder(beside)]
+        if found := _find(client, iri, folders, path, progress):
+            file, upload, outline = found
+            waiting += ((other, file.parent) for other in outline["imports"])
+            yield upload | {"iri": iri}
+
+
+def _find(
+    client: Client, iri: str, folders: list[Folder], main: Path, progress: Progress
+) -> tuple[Path, Upload, dict[str, Any]] | None:
+    def inspected(path: Path) -> tuple[Path, Upload, dict[str, Any]]:
+        upload = _upload(str(path), read_bytes(str(path), limits.IMPORT_BYTES), progress)
+        try:
+            return path, upload, client.call("inspect_rdf", upload)
+        except KgError as error:
+            raise error.at(path.name) from None
+
+    for path in filter(None, (folder.named_for(iri) for folder in folders)):
+        return inspected(path)
+    for path in (path for folder in folders for path in folder.candidates(iri) if path != main):
+        with suppress(KgError):  # A sibling that is no ontology is just not the one.
+            *_, outline = found = inspected(path)
+            if plain(iri) in (plain(outline["ontology"] or ""), plain(outline["version"] or "")):
+                return found
+    return None

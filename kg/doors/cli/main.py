@@ -15,7 +15,9 @@ from kg.doors.cli.output import show_error
 from kg.model.errors import KgError, invalid
 
 _OWN_COMMANDS = {
+    "admin": "admin:admin",
     "demo": "demo:demo",
+    "export": "exporting:ExportCommand",
     "import": "importing:ImportCommand",
     "install": "install:install",
     "mcp": "serving:mcp",

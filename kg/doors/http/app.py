@@ -12,6 +12,7 @@ from kg.doors.http.exchange import error_response
 from kg.doors.http.graph_store import STORE_METHODS, store
 from kg.doors.http.guard import Guard, cross_origin
 from kg.doors.http.mcp import McpRoute
+from kg.doors.http.ontology import ontology
 from kg.doors.http.openapi import openapi_document
 from kg.doors.http.protocol import sparql
 from kg.doors.http.rest import rest
@@ -32,6 +33,7 @@ def build_app(engine: Engine) -> Starlette:
             Route("/store", store, methods=STORE_METHODS),
             Route("/store/{graph:path}", store, methods=STORE_METHODS),
             Route("/queries/{name:path}.csv", saved_csv),
+            Route("/ontology", ontology),
             Route("/mcp", mcp, methods=["POST"]),
         ],
         middleware=[Middleware(Guard, settings), cross_origin(settings)],
@@ -65,7 +67,7 @@ def _explained(request: Request, error: HTTPException) -> KgError:
     if error.status_code == 404:
         return not_found(
             f"There is nothing at {path}. The routes are /api/v1/<operation>, /api/v1/openapi.json, "
-            "/sparql, /store, /mcp and /health."
+            "/sparql, /store, /ontology, /mcp and /health."
         )
     if error.status_code == 405:
         return invalid(f"{path} does not take {request.method}. Use {(error.headers or {})['Allow']}.")

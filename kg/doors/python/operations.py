@@ -117,7 +117,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.Exported:
+    ) -> _types.SparqlExportExported:
         """All of a SPARQL query's results as one document in a standard format.
 
         query: SELECT, ASK, CONSTRUCT or DESCRIBE.
@@ -129,7 +129,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.Exported", self._run("export_results", locals()))
+        return cast("_types.SparqlExportExported", self._run("export_results", locals()))
 
     def find(
         self,
@@ -174,7 +174,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord:
+    ) -> _types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord:
         """Read one record with its provenance. An entity comes with its current facts in both directions.
 
         ref: A ref, an id, an IRI, a name, or self.
@@ -187,7 +187,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.EntityRecord | _types.FactRecord | _types.NoteRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord", self._run("get", locals()))
+        return cast("_types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord", self._run("get", locals()))
 
     def history(
         self,
@@ -228,6 +228,7 @@ class Operations(ABC):
         predicate: str | None = None,
         object: str | None = None,
         value: Any | None = None,
+        kind: str | None = None,
         scopes: str | Sequence[str] | None = None,
         at: _types.Time | None = None,
         as_of: _types.Time | None = None,
@@ -243,6 +244,7 @@ class Operations(ABC):
         object: A name or a ref.
         value: Instead of object: a value.
         entity: A name or a ref that stands at either end.
+        kind: Picks among namesakes of entity, or else of subject, or else of object.
         scopes: The scopes to read; * for all. Default: all but other projects.
         at: ISO 8601 time in the world. Default: now.
         as_of: Answer as the store would have at this time or commit (commits/12).
@@ -343,7 +345,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.Rows:
+    ) -> SparqlReply:
         """Run a saved query on what the caller may read. Parameters are values, and never change its syntax.
 
         name: A saved query's name or ref.
@@ -355,7 +357,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.Rows", self._run("run_query", locals()))
+        return cast("SparqlReply", self._run("run_query", locals()))
 
     def save_query(
         self,
@@ -497,6 +499,7 @@ class Operations(ABC):
         value: str,
         *,
         type: str | None = None,
+        kind: str | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
@@ -506,6 +509,7 @@ class Operations(ABC):
 
         ref: A name or a ref.
         type: Such as email, wikidata or iri.
+        kind: Picks among namesakes.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
@@ -566,6 +570,7 @@ class Operations(ABC):
         *,
         cascade: bool | None = None,
         reason: str | None = None,
+        kind: str | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
@@ -576,6 +581,7 @@ class Operations(ABC):
         ref: A name or a ref.
         cascade: Also erase an entity's live facts.
         reason: Kept in the tombstone.
+        kind: Picks among namesakes.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
@@ -914,6 +920,48 @@ class Operations(ABC):
         """
         return cast("_types.Defined", self._run("define_predicate", locals()))
 
+    def define_schema(
+        self,
+        kind: str,
+        version: int | str,
+        definition: Mapping[str, Any],
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.SchemaDefined:
+        """Put a new version of a kind's JSON Schema in force. describe_term still shows the earlier ones.
+
+        kind: The kind whose properties it describes.
+        version: A number or a name.
+        definition: A JSON Schema for its entities' properties.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.SchemaDefined", self._run("define_schema", locals()))
+
+    def delete_term(
+        self,
+        name: str,
+        *,
+        cascade: bool | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Tidied:
+        """Remove a kind or a predicate. One that is in use needs cascade; merge_terms keeps its data instead.
+
+        name: A kind or a predicate.
+        cascade: Also remove the entities or facts that use it, in every scope.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Tidied", self._run("delete_term", locals()))
+
     def describe_ontology(
         self,
         query: str | None = None,
@@ -960,32 +1008,204 @@ class Operations(ABC):
         """
         return cast("_types.KindDetails | _types.PredicateDetails", self._run("describe_term", locals()))
 
+    def export_rdf(
+        self,
+        graph: str | None = None,
+        *,
+        ontology: bool | None = None,
+        individuals: bool | None = None,
+        format: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.InterchangeExportingExported:
+        """Write a user graph with its terms and prefixes as given, or the live vocabulary as OWL 2 DL.
+        Importing an edited export of the vocabulary applies just the edits.
+
+        graph: The IRI of a user graph. Default: your default graph; as trig or nquads, all user graphs.
+        ontology: Instead of a graph: the live vocabulary as OWL 2 DL, for Protégé.
+        individuals: The ontology with the entities, facts and imported data too.
+        format: turtle, rdfxml, jsonld, ntriples, nquads or trig.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.InterchangeExportingExported", self._run("export_rdf", locals()))
+
     def import_rdf(
         self,
         text: str | None = None,
         *,
         content_base64: str | None = None,
         format: str | None = None,
-        graph: str | None = None,
         base: str | None = None,
+        filename: str | None = None,
+        graph: str | None = None,
+        imports: Sequence[_types.ImportedFileInput] | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
         **unknown: Never,
     ) -> _types.Imported:
-        """Load Turtle or N-Triples into a user graph, for SPARQL. Data is added; the same ontology again
-        replaces its graph.
+        """Load RDF or OWL in any common syntax. A curator's ontology, given no scope, joins the vocabulary.
+        Data is added; the same ontology again replaces its graph; an edited export applies just its edits.
 
-        text: The RDF.
+        text: The RDF or OWL.
         content_base64: Instead of text: a file's bytes, gzipped or not.
-        format: turtle or ntriples. Default: told from the content.
-        graph: The IRI of the user graph. Default: the ontology's own, else the scope's default graph.
+        format: turtle, ntriples, nquads, trig, rdfxml, jsonld, owlxml, functional or manchester. Default:
+            told from the content.
         base: The IRI that relative ones are resolved against.
+        filename: The name that `why` gives as the source of its triples.
+        graph: The IRI of the user graph. Default: the ontology's own, else the scope's default graph.
+        imports: The files of its owl:imports. Those that are not loaded yet load in the same commit.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
         """
         return cast("_types.Imported", self._run("import_rdf", locals()))
+
+    def inspect_rdf(
+        self,
+        text: str | None = None,
+        *,
+        content_base64: str | None = None,
+        format: str | None = None,
+        base: str | None = None,
+        filename: str | None = None,
+        **unknown: Never,
+    ) -> _types.Inspected:
+        """Check that a file parses, and give its ontology's IRI and imports. Nothing is loaded.
+
+        text: The RDF or OWL.
+        content_base64: Instead of text: a file's bytes, gzipped or not.
+        format: turtle, ntriples, nquads, trig, rdfxml, jsonld, owlxml, functional or manchester. Default:
+            told from the content.
+        base: The IRI that relative ones are resolved against.
+        filename: The name that `why` gives as the source of its triples.
+        """
+        return cast("_types.Inspected", self._run("inspect_rdf", locals()))
+
+    def install_preset(
+        self,
+        name: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.PresetInstalled:
+        """Add a preset's kinds, predicates and instructions. A term that the store has is left as it is.
+
+        name: A name from list_presets.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.PresetInstalled", self._run("install_preset", locals()))
+
+    def list_presets(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Presets:
+        """The packs of kinds, predicates and instructions that an operator can install, and which are active.
+
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Presets", self._run("list_presets", locals()))
+
+    def merge_terms(
+        self,
+        keep: str,
+        drop: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Tidied:
+        """Make two kinds, or two predicates, one. The dropped one's data follows; its name stays an alias.
+
+        keep: The kind or predicate that stays.
+        drop: The one whose data and names go to it.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Tidied", self._run("merge_terms", locals()))
+
+    def reason(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        **unknown: Never,
+    ) -> _types.Started:
+        """Start a job that finds the full OWL 2 RL closure, its inconsistencies and likely duplicates.
+        wait_for_idle waits for it, and get reads its result. Nothing is merged.
+
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        """
+        return cast("_types.Started", self._run("reason", locals()))
+
+    def rename_term(
+        self,
+        name: str,
+        to: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Tidied:
+        """Rename a kind or a predicate. Its data follows, and the old name stays as an alias.
+
+        name: A kind or a predicate.
+        to: Its new name.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Tidied", self._run("rename_term", locals()))
+
+    def validate(
+        self,
+        graph: str | None = None,
+        *,
+        shapes: str | None = None,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Report:
+        """Check stored data against the vocabulary's shapes, or against SHACL that you give.
+
+        graph: The IRI of one user graph. Default: all that you may read.
+        shapes: SHACL in Turtle, or the IRI of a user graph. Default: the vocabulary's.
+        limit: Most violations to list.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Report", self._run("validate", locals()))
 
     def recall(
         self,
@@ -1037,6 +1257,28 @@ class Operations(ABC):
         """
         return cast("_types.InnerReply", self._run("call_operation", locals()))
 
+    def cancel_job(
+        self,
+        ref: str,
+        **unknown: Never,
+    ) -> _types.JobRow:
+        """Stop a job of yours that is queued or running. One that has ended stays as it is.
+
+        ref: The job's ref.
+        """
+        return cast("_types.JobRow", self._run("cancel_job", locals()))
+
+    def list_jobs(
+        self,
+        state: Literal['queued', 'running', 'done', 'failed', 'cancelled'] | None = None,
+        **unknown: Never,
+    ) -> _types.JobList:
+        """List your jobs, newest first. get reads one with its result.
+
+        state: Only those in this state.
+        """
+        return cast("_types.JobList", self._run("list_jobs", locals()))
+
     def list_operations(
         self,
         group: str | None = None,
@@ -1050,6 +1292,17 @@ class Operations(ABC):
         name: One operation, with all its arguments.
         """
         return cast("_types.OperationList", self._run("list_operations", locals()))
+
+    def retry_job(
+        self,
+        ref: str,
+        **unknown: Never,
+    ) -> _types.JobRow:
+        """Queue a failed or cancelled job of yours again.
+
+        ref: The job's ref.
+        """
+        return cast("_types.JobRow", self._run("retry_job", locals()))
 
     def status(
         self,

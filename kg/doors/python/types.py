@@ -43,6 +43,15 @@ class IdentifierInput(TypedDict):
     value: str
 
 
+class ImportedFileInput(TypedDict):
+    text: NotRequired[str]
+    content_base64: NotRequired[str]
+    format: NotRequired[str]
+    base: NotRequired[str]
+    filename: NotRequired[str]
+    iri: str
+
+
 class ItemInput(TypedDict):
     text: NotRequired[str]
     entities: NotRequired[Sequence[EntityInput]]
@@ -206,6 +215,16 @@ class Edited(TypedDict):
     removed: int
 
 
+class Edits(TypedDict):
+    since: str | None
+    added: int
+    removed: int
+    renamed: dict[str, str]
+    entities_created: int
+    facts_stated: int
+    facts_ended: int
+
+
 class End(TypedDict):
     ref: str
     name: str
@@ -249,6 +268,10 @@ class EntityRecord(TypedDict):
     properties: dict[str, Any]
     facts: list[FactRow]
     next_cursor: str | None
+    triples: NotRequired[list[TripleRow]]
+    more_triples: NotRequired[bool]
+    inferred: NotRequired[list[InferredRow]]
+    more_inferred: NotRequired[bool]
     scopes: list[str | list[str]]
     notes: list[End]
     merged: NotRequired[list[End]]
@@ -297,12 +320,6 @@ class Explanation(TypedDict):
     queries: list[str]
 
 
-class Exported(TypedDict):
-    explain: NotRequired[Explanation]
-    media_type: str
-    text: str
-
-
 class FactItem(TypedDict):
     ref: str
     subject: End
@@ -327,6 +344,8 @@ class FactList(TypedDict):
     explain: NotRequired[Explanation]
     facts: list[FactRow]
     next_cursor: str | None
+    inferred: NotRequired[list[InferredRow]]
+    more_inferred: NotRequired[bool]
     warnings: NotRequired[list[str]]
 
 
@@ -484,9 +503,30 @@ class Imported(TypedDict):
     triples: int
     added: int
     removed: int
+    vocabulary: bool
+    graphs: NotRequired[list[Loaded]]
+    edits: NotRequired[Edits]
+
+
+class InferredRow(TypedDict):
+    subject: End
+    predicate: str
+    object: NotRequired[End]
+    value: NotRequired[Any]
+    rule: str
+    scope: str | list[str]
 
 
 InnerReply = dict[str, Any]
+
+
+class Inspected(TypedDict):
+    explain: NotRequired[Explanation]
+    ontology: str | None
+    version: str | None
+    imports: list[str]
+    triples: int
+    warnings: list[str]
 
 
 class ItemWritten(TypedDict):
@@ -494,6 +534,34 @@ class ItemWritten(TypedDict):
     entities: list[EntityWritten]
     facts: list[FactWritten]
     scope: str | list[str]
+
+
+class JobList(TypedDict):
+    jobs: list[JobRow]
+
+
+class JobRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['job']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    kind: str
+    state: Literal['queued', 'running', 'done', 'failed', 'cancelled']
+    created_at: str
+    progress: Progress
+    error: str | None
+    result: dict[str, Any] | None
+
+
+class JobRow(TypedDict):
+    ref: str
+    kind: str
+    state: Literal['queued', 'running', 'done', 'failed', 'cancelled']
+    created_at: str
+    progress: Progress
+    error: str | None
 
 
 class JobStatus(TypedDict):
@@ -536,6 +604,8 @@ class KindDetails(TypedDict):
     count_with_children: int
     subject_of: list[str]
     object_of: list[str]
+    disjoint_with: list[str]
+    schema_versions: list[SchemaVersion]
 
 
 class KindSummary(TypedDict):
@@ -569,6 +639,13 @@ class Link(TypedDict):
     valid_until: str | None
     contested: NotRequired[bool]
     graph: NotRequired[str]
+
+
+class Loaded(TypedDict):
+    graph: str
+    triples: int
+    added: int
+    removed: int
 
 
 class Match(TypedDict):
@@ -683,6 +760,7 @@ class NoteWritten(TypedDict):
 
 class Ontology(TypedDict):
     explain: NotRequired[Explanation]
+    instructions: NotRequired[list[str]]
     kinds: list[KindSummary]
     predicates: list[PredicateSummary]
     imports: list[Import]
@@ -729,6 +807,7 @@ class PredicateDetails(TypedDict):
     single_valued: bool
     subject_kinds: NotRequired[list[str]]
     object_kinds: NotRequired[list[str]]
+    datatypes: NotRequired[list[str]]
     explain: NotRequired[Explanation]
     label: str | None
     parents: list[str]
@@ -755,6 +834,36 @@ class PredicateSummary(TypedDict):
     single_valued: bool
     subject_kinds: NotRequired[list[str]]
     object_kinds: NotRequired[list[str]]
+    datatypes: NotRequired[list[str]]
+
+
+class PresetInstalled(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    name: str
+    outcome: Literal['installed', 'unchanged']
+    added: list[str]
+
+
+class PresetRow(TypedDict):
+    name: str
+    title: str
+    description: str
+    active: bool
+    kinds: list[str]
+    predicates: list[str]
+    instructions: str
+
+
+class Presets(TypedDict):
+    explain: NotRequired[Explanation]
+    presets: list[PresetRow]
+
+
+class Progress(TypedDict):
+    done: int
+    total: int
 
 
 class Promoted(TypedDict):
@@ -826,6 +935,8 @@ class Reasons(TypedDict):
     found: bool
     match: Match | None
     also: NotRequired[list[Match]]
+    rule: NotRequired[str]
+    premises: NotRequired[list[Match]]
     notes: list[NoteStep]
     facts: list[FactStep]
     entities: list[EntityStep]
@@ -862,6 +973,14 @@ class Remembered(TypedDict):
     facts: list[FactWritten]
 
 
+class Report(TypedDict):
+    explain: NotRequired[Explanation]
+    conforms: bool
+    violations: list[ViolationRow]
+    more_violations: NotRequired[int]
+    warnings: list[str]
+
+
 class Retracted(TypedDict):
     commit: str | None
     scope: str | list[str]
@@ -880,6 +999,21 @@ class Rows(TypedDict):
     boolean: NotRequired[bool]
     datatypes: NotRequired[dict[str, str]]
     more: NotRequired[str]
+    warnings: NotRequired[list[str]]
+
+
+class SchemaDefined(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    kind: str
+    version: int | str
+    outcome: Literal['created', 'unchanged']
+
+
+class SchemaVersion(TypedDict):
+    version: int | str | None
+    definition: dict[str, Any]
 
 
 class ScopeForgotten(TypedDict):
@@ -943,7 +1077,18 @@ class SqlResult(TypedDict):
     more: NotRequired[str]
 
 
+class Started(TypedDict):
+    ref: str
+    kind: str
+    state: Literal['queued', 'running', 'done', 'failed', 'cancelled']
+    created_at: str
+    progress: Progress
+    error: str | None
+    job: str
+
+
 class Status(TypedDict):
+    version: str
     caller: CallerStatus
     scopes: list[ScopeStatus]
     counts: Counts
@@ -957,6 +1102,15 @@ class Status(TypedDict):
     disk_bytes: dict[str, int]
 
 
+class Tidied(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    outcome: Literal['renamed', 'merged', 'deleted', 'unchanged']
+    name: str
+    iri: str
+
+
 class TombstoneRecord(TypedDict):
     explain: NotRequired[Explanation]
     type: Literal['tombstone']
@@ -968,12 +1122,45 @@ class TombstoneRecord(TypedDict):
     reason: str | None
 
 
+class TripleRow(TypedDict):
+    subject: End
+    predicate: str
+    object: End
+    graph: str
+
+
 class UsageStatus(TypedDict):
     days: int
     calls: dict[str, int]
+
+
+class ViolationRow(TypedDict):
+    ref: str
+    name: str | None
+    rule: str
+    source: str | None
+    path: str | None
+    value: str | None
+    severity: str
+    message: str
 
 
 class Votes(TypedDict):
     useful: int
     not_useful: int
     confidence: float
+
+
+class InterchangeExportingExported(TypedDict):
+    explain: NotRequired[Explanation]
+    text: str
+    format: str
+    media_type: str
+    triples: int
+    warnings: list[str]
+
+
+class SparqlExportExported(TypedDict):
+    explain: NotRequired[Explanation]
+    media_type: str
+    text: str

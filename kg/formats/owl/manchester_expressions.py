@@ -46,7 +46,7 @@ OBJECT, DATA = "Object", "Data"
 
 
 class Expressions:
-    """The syntax does not say whether a property is for objects or for data: its frame, or its value, does."""
+    """Only a property's frame, or its value, says whether it is for objects or for data."""
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens

@@ -113,7 +113,7 @@ class _Mapping(ExpressionMapping):
             raise misshapen(axiom, "is not an axiom of OWL 2")
 
     def _equivalence(self, axiom: Construct, role: Role, predicate: NamedNode) -> Iterator[Statement]:
-        """A chain says as much as every pair, but only with every pair does each member show all the others."""
+        """A chain says as much as every pair, but only pairs let each member show all the others."""
         members = axiom.parts * 2 if len(axiom.parts) == 1 else axiom.parts
         if not members:
             raise misshapen(axiom, "is empty")
