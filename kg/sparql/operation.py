@@ -26,6 +26,7 @@ class Rows(Answer):
     boolean: bool | None = unless_empty()
     datatypes: dict[str, str] | None = unless_empty()
     more: str | None = unless_empty()
+    warnings: list[str] | None = unless_empty()
 
 
 @operation(group="graph", effect=Effect.READ, listed=True)
@@ -47,4 +48,9 @@ def rows_of(call: Call, request: QueryRequest, limit: int | None) -> Rows:
         boolean=table.boolean,
         datatypes=table.datatypes or None,
         more="Pass a higher limit, or page with ORDER BY and OFFSET." if table.truncated else None,
+        warnings=[
+            f"The chains of {predicate} are too many to be inferred. Follow them with the path {predicate}+."
+            for predicate in table.chains_left_out
+        ]
+        or None,
     )

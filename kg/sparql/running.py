@@ -3,7 +3,7 @@
 import io
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import BinaryIO, NamedTuple, TypeVar, cast
 from uuid import uuid4
@@ -49,14 +49,15 @@ def query_to_document(
     deadline = _deadline(call)
     with call.services.workers.lease(deadline) as worker:
         path = worker.folder / "results"
+        content = None
         try:
             media_type, content = _run(
                 call, request, graphs, worker, deadline, partial(write_results, path, media_types)
             )
             return Document(media_type, path.open("rb") if content is None else io.BytesIO(content))
         finally:
-            with suppress(FileNotFoundError):
-                path.unlink()
+            if content is None:
+                path.unlink(missing_ok=True)
 
 
 def check_query(call: Call, text: str) -> None:

@@ -1,6 +1,7 @@
 """Which result formats a client takes, best first."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from kg.sparql.formats import FORMAT_NAMES, GRAPH_FORMATS, TABLE_FORMATS
 
@@ -27,6 +28,7 @@ def acceptable(accept: str, format_names: Iterable[str] = ()) -> list[str]:
     return list(dict.fromkeys(_ranked(named) + _ranked(accept.strip() or "*/*")))
 
 
+@lru_cache(maxsize=32)
 def _ranked(accept: str) -> list[str]:
     """By quality, then by how exactly it was named, then in the client's order, then in ours."""
     ranges = {name: (quality, place) for place, (name, quality) in enumerate(map(_range, accept.split(",")))}
