@@ -8,9 +8,10 @@ from pyoxigraph import Literal, NamedNode
 from kg.filters import checks
 from kg.filters.checks import Check
 from kg.filters.fields import NAME, Field, Holds, field_at, linked, predicates_called
-from kg.filters.population import RecordType, kind_classes
+from kg.filters.population import RecordType
 from kg.filters.sources import Ask, Imported, Reader
 from kg.filters.syntax import Condition, Function, Restriction, Value
+from kg.memory.individuals import classes_called
 from kg.memory.predicates import known_names
 from kg.memory.resolving import entities_named, locate, unknown
 from kg.model.errors import did_you_mean, invalid, quoted
@@ -169,8 +170,7 @@ class Compiler:
 
     def _kinds(self, name: str) -> Iterator[NamedNode]:
         vocabulary = vocabulary_of(self._view)
-        kind = vocabulary.kind(name).iri
-        return (one for one in kind_classes(self._view) if kind in vocabulary.ancestors(one))
+        return (one for kind in classes_called(self._view, name) for one in vocabulary.below(kind))
 
     def _predicates(self, name: str) -> list[NamedNode]:
         if not (found := predicates_called(self._view, name)):

@@ -12,6 +12,7 @@ from kg.filters.checks import Held
 from kg.filters.derived import Defaulted, Merged, Nested, Only, ScopeNames
 from kg.filters.population import COLLECTIONS, RecordType, shown
 from kg.filters.sources import Ask, Imported, Pair, Periods, Reader, Source, Stored
+from kg.memory.individuals import is_naming
 from kg.memory.predicates import is_known, known_names, predicate_named
 from kg.model.errors import KgError, did_you_mean, quoted
 from kg.model.names import name_key, near_names
@@ -89,7 +90,15 @@ def _said(predicate: NamedNode) -> list[Source]:
     return [Stored((predicate,)), Imported(predicate)]
 
 
-NAME = Field(Holds.NAME, [*_said(RDFS.label), Imported(SKOS.prefLabel)])
+class _ImportedNames:
+    """Under any property that gives a name, as foaf:name does."""
+
+    def pairs(self, reader: Reader, ask: Ask) -> list[Pair]:
+        naming = filter(is_naming, _imported(reader.view))
+        return [pair for predicate in naming for pair in Imported(predicate).pairs(reader, ask)]
+
+
+NAME = Field(Holds.NAME, [Stored((RDFS.label,)), _ImportedNames()])
 FIELDS: dict[RecordType, dict[str, Field]] = {
     "entity": {
         **_common("entity"),

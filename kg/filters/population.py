@@ -9,10 +9,9 @@ from pyoxigraph import NamedNode
 
 from kg.filters.checks import one_of
 from kg.filters.sources import Ask, Imported, Periods, Reader, Source, Stored
+from kg.memory.individuals import is_individual_class
 from kg.memory.notes import read_note
-from kg.model.terms import KGS, OWL, PROV, RDF
-from kg.ontology.vocabulary import vocabulary_of
-from kg.storage.view import View
+from kg.model.terms import KGS, PROV, RDF
 
 RecordType = Literal["entity", "note", "fact"]
 COLLECTIONS: dict[RecordType, str] = {"entity": "entities", "note": "notes", "fact": "facts"}
@@ -35,12 +34,6 @@ def in_order(reader: Reader, type: RecordType, start: str) -> Iterator[NamedNode
     return (NamedNode(iri) for iri, _ in groupby(heapq.merge(records, imported)))
 
 
-def kind_classes(view: View) -> set[NamedNode]:
-    """The kinds, and the outside classes that are equivalent to one."""
-    kinds = vocabulary_of(view).kinds.by_iri
-    return {*kinds, *(same for kind in kinds.values() for same in kind.triples.nodes(OWL.equivalentClass))}
-
-
 def _holders(reader: Reader, source: Source, ask: Ask) -> set[NamedNode]:
     return {record for record, _ in source.pairs(reader, ask)}
 
@@ -50,10 +43,12 @@ def _entities(reader: Reader, ask: Ask) -> set[NamedNode]:
     named = _holders(reader, Stored((KGS.nameKey,)), ask)
     found = {iri for iri in named if iris.collection(iri)}
     if typed := Imported(RDF.type).pairs(reader, ask):
-        classes = kind_classes(reader.view)
-        found |= {
-            iri for iri, kind in typed if (kind in classes or iri in named) and not iris.collection(iri)
+        classes = {
+            kind
+            for kind in {kind for _, kind in typed}
+            if isinstance(kind, NamedNode) and is_individual_class(kind)
         }
+        found |= {iri for iri, kind in typed if kind in classes and not iris.collection(iri)}
     return {iri for iri in found if reader.survivor(iri) == iri}
 
 

@@ -13,6 +13,7 @@ from kg.filters.population import RecordType
 from kg.filters.sources import Reader
 from kg.filters.syntax import Restriction, Value, parse_path
 from kg.memory.entities import read_entity
+from kg.memory.individuals import classes_called
 from kg.memory.rows import end_row
 from kg.model.times import format_time
 from kg.model.values import from_literal, time_of
@@ -42,8 +43,8 @@ def query_deadline(call: Call) -> Deadline:
 def compile_selection(reader: Reader, request: Selection) -> Filter:
     kind = None
     if request.kind:
-        iri = vocabulary_of(reader.view).kind(request.kind).iri
-        kind = Restriction(("kind",), "=", Value((iri.value,), is_quoted=True, offset=0), 0)
+        classes_called(reader.view, request.kind)  # Refuses an unknown one as an argument, not as a filter.
+        kind = Restriction(("kind",), "=", Value((request.kind,), is_quoted=True, offset=0), 0)
     return Filter(reader, request.filter or "", [request.type], kind)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from pyoxigraph import NamedNode
 
+from kg.memory.individuals import classes_in, description_in, name_in, names_in
 from kg.memory.merges import members
 from kg.model.names import name_key
-from kg.model.refs import derived_id, local_name
+from kg.model.refs import derived_id
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, RDF, RDFS, SKOS
 from kg.ontology.vocabulary import vocabulary_of
@@ -45,6 +46,10 @@ class Entity:
     """None only for an imported resource without a class."""
     descriptions: Sequence[Description] = ()
     """Its own come first. An imported resource has none until it is given an alias or the like."""
+    imported: Sequence[Description] = ()
+    """What user graphs say of it, and of those merged into it."""
+    classes: Sequence[NamedNode] = ()
+    """Those that user graphs give it. Unlike a record, an individual may have several."""
 
     @property
     def scope_sets(self) -> list[ScopeSet]:
@@ -57,7 +62,7 @@ class Entity:
 
     @property
     def aliases(self) -> list[str]:
-        return sorted({*self.names, *self._texts(SKOS.altLabel)} - {self.name})
+        return sorted({*self.names, *self._texts(SKOS.altLabel), *names_in(self.imported)} - {self.name})
 
     @property
     def identifiers(self) -> list[Identifier]:
@@ -65,7 +70,7 @@ class Entity:
 
     @property
     def description(self) -> str | None:
-        return next(iter(self._texts(RDFS.comment)), None)
+        return next(iter(self._texts(RDFS.comment)), None) or description_in(self.imported)
 
     @property
     def confidence(self) -> float:
@@ -97,24 +102,22 @@ def read_entity(view: View, iri: NamedNode, scopes: ScopeSet | None = None) -> E
         found = view.descriptions(member) if scopes is None else [view.describe(member, scopes)]
         return list(filter(is_entity, found))
 
-    if own := described(iri):
-        merged = [one for member in members(view, iri, scopes)[1:] for one in described(member)]
-        kind = own[0].node(RDF.type) or own[0].node(KGS.kindBeforeMerge)
-        return Entity(iri, own[0].text(RDFS.label) or "", kind, own + merged)
-    if iri == self_iri(view):
-        return Entity(iri, view.caller.user, view.iris.term("Person"))
-    return None if view.iris.collection(iri) else _imported(view, iri, scopes)
+    own, said = described(iri), _imported(view, iri, scopes)
+    if not own and not said:
+        return Entity(iri, view.caller.user, view.iris.term("Person")) if iri == self_iri(view) else None
+    classes = classes_in(view, said) if said else []
+    if not own:
+        return Entity(iri, name_in(iri, said), next(iter(classes), None), (), said, classes)
+    others = members(view, iri, scopes)[1:]
+    merged = [one for member in others for one in described(member)]
+    said += [one for member in others for one in _imported(view, member, scopes)]
+    kind = own[0].node(RDF.type) or own[0].node(KGS.kindBeforeMerge)
+    return Entity(iri, own[0].text(RDFS.label) or "", kind, own + merged, said, classes)
 
 
-def _imported(view: View, iri: NamedNode, scopes: ScopeSet | None) -> Entity | None:
-    said = [one for one in view.imported(iri) if scopes is None or one.scopes <= scopes]
-    if not said:
-        return None
-    labels = (one.text(label) for label in (RDFS.label, SKOS.prefLabel) for one in said)
-    classes = [kind for one in said for kind in one.nodes(RDF.type)]
-    known = [kind for kind in classes if kind in vocabulary_of(view).kinds.by_iri]
-    name = next(filter(None, labels), local_name(iri) or iri.value)
-    return Entity(iri, name, next(iter(known or classes), None))
+def _imported(view: View, iri: NamedNode, scopes: ScopeSet | None) -> list[Description]:
+    said = [] if view.iris.collection(iri) else view.imported(iri)
+    return [one for one in said if scopes is None or one.scopes <= scopes]
 
 
 def kind_name(view: View, entity: Entity) -> str | None:
@@ -122,4 +125,4 @@ def kind_name(view: View, entity: Entity) -> str | None:
 
 
 def is_of_kind(view: View, entity: Entity, kind: NamedNode) -> bool:
-    return entity.kind is not None and kind in vocabulary_of(view).ancestors(entity.kind)
+    return any(kind in vocabulary_of(view).ancestors(one) for one in (entity.kind, *entity.classes) if one)

@@ -5,36 +5,42 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import NamedNode
 
-from kg.memory.entities import kind_name, read_entity
+from kg.memory.entities import read_entity
 from kg.memory.facts import Fact, as_fact
 from kg.memory.feedback import learned_confidence
+from kg.memory.individuals import is_individual, is_naming, texts_in
 from kg.memory.merges import members, survivor
 from kg.memory.notes import Note, as_note
 from kg.memory.wording import sentence
+from kg.model.refs import local_name
 from kg.model.scopes import ScopeSet
-from kg.model.terms import KGS, OWL, RDF, RDFS
+from kg.model.terms import OWL, RDF
 from kg.model.timeline import Interval
 from kg.model.times import BEGINNING, FOREVER
 from kg.model.words import name_phrase
+from kg.ontology.vocabulary import vocabulary_of
 from kg.storage import graphs
+from kg.storage.backlog import Edits
 from kg.storage.delta import Delta
 from kg.storage.passages import ALWAYS, AUTHOR, CALLED, Entry
-from kg.storage.store import Edits
 from kg.storage.view import View
 
 PASSAGE_CHARACTERS = 1_000
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?]\s|[。\n]", r"\s")]
 _NEVER = Interval(FOREVER, FOREVER)
 _QUALIFIER = re.compile(r" \([^()]*\)$")
-_NAMING = {RDFS.label, KGS.title}
 
 
 def index_entries(view: View, edits: Edits) -> Iterator[Entry]:
     """An entry for each record that `edits` touched, and for each whose text quotes a name that changed."""
     records: dict[tuple[NamedNode, ScopeSet], None] = {}
+    owners = {graph.stored_as: [graph.scopes] for graph in view.user_graphs}
     for (graph, subject), edit in edits.items():
-        scopes = graphs.scopes_of_records(graph)
-        if scopes and isinstance(subject, NamedNode):
+        if not isinstance(subject, NamedNode):
+            continue
+        # Of a graph that has gone, the scopes are no longer known.
+        free = owners.get(graph, view.scope_sets) if graphs.is_user_graph(graph) else ()
+        for scopes in [own] if (own := graphs.scopes_of_records(graph)) else free:
             records[subject, scopes] = None
             records.update(((iri, scopes), None) for iri in _dependents(view, subject, scopes, edit))
     for iri, scopes in records:
@@ -46,7 +52,7 @@ def _dependents(view: View, iri: NamedNode, scopes: ScopeSet, edit: Delta) -> It
     for quad in (*edit.removed, *edit.added):
         if quad.predicate == OWL.sameAs and isinstance(quad.object, NamedNode):
             yield survivor(view, quad.object, scopes)
-    if any(quad.predicate in _NAMING for quad in edit.removed):
+    if any(is_naming(quad.predicate) for quad in edit.removed):
         for member in members(view, iri, scopes):
             for end in (RDF.subject, RDF.object):
                 yield from (fact.iri for fact in view.having(end, member, scopes))
@@ -58,12 +64,17 @@ def _entry(view: View, iri: NamedNode, scopes: ScopeSet) -> Entry:
         return _fact_entry(view, fact)
     if note := as_note(description):
         return _note_entry(view, note)
-    if not description or not (entity := read_entity(view, iri, scopes)):
+    entity = read_entity(view, iri, scopes)
+    if not entity or not (
+        description or any(one.scopes == scopes and is_individual(one) for one in entity.imported)
+    ):
         return Entry(iri, scopes)
     names = [entity.name, *entity.aliases]
     words = [*names, *(identifier.value for identifier in entity.identifiers)]
-    kind = kind_name(view, entity)
-    text = " ".join(filter(None, [", ".join(words), kind and f"({kind})", entity.description]))
+    kind = vocabulary_of(view).term(entity.kind) if entity.kind else None
+    values = [text for text in texts_in(entity.imported) if text not in (*names, entity.description)]
+    heading = f"({kind.name if kind else local_name(entity.kind)})" if entity.kind else None
+    text = " ".join(filter(None, [", ".join(words), heading, entity.description, *values]))
     return Entry(
         iri,
         scopes,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pyoxigraph import Literal, NamedNode
 
 from kg.memory.entities import Entity, Identifier, is_of_kind, kind_name, read_entity, self_iri
+from kg.memory.individuals import classes_called
 from kg.memory.merges import survivor
 from kg.model.errors import KgError, did_you_mean, invalid, not_found, quoted
 from kg.model.names import likeness, name_key
@@ -14,7 +15,6 @@ from kg.model.refs import BARE_ID
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS
 from kg.ontology.vocabulary import vocabulary_of
-from kg.storage.description import Description
 from kg.storage.view import Clocks, View
 
 SELF = "self"
@@ -27,7 +27,7 @@ _CANDIDATES_SHOWN = 5
 class Resolved:
     iri: NamedNode
     shadowed: Sequence[Entity] = ()
-    """Documents of the same name."""
+    """Documents and imported individuals of the same name."""
 
 
 def resolve(view: View, text: str, kind: str | None = None, first: ScopeSet | None = None) -> Resolved:
@@ -40,12 +40,14 @@ def resolve(view: View, text: str, kind: str | None = None, first: ScopeSet | No
 def try_resolve(
     view: View, text: str, kind: str | None = None, first: ScopeSet | None = None
 ) -> Resolved | None:
-    wanted = vocabulary_of(view).kind(kind).iri if kind else None
+    wanted = classes_called(view, kind) if kind else []
     if iri := locate(view, text):
         return Resolved(survivor(view, iri))
     for scopes in dict.fromkeys((first, None)):
         named = [
-            one for one in entities_named(view, text, scopes) if not wanted or is_of_kind(view, one, wanted)
+            one
+            for one in entities_named(view, text, scopes)
+            if not wanted or any(is_of_kind(view, one, kind) for kind in wanted)
         ]
         if named:
             return _choose(view, text, named, wanted)
@@ -77,14 +79,20 @@ def locate(view: View, text: str) -> NamedNode | None:
         return next((iri for iri in iris if view.descriptions(iri) or iri == self_iri(view)), None)
     if ":" in text:
         with suppress(ValueError):
-            iri = NamedNode(text.removeprefix("<").removesuffix(">"))
+            iri = NamedNode(vocabulary_of(view).expanded(text).removeprefix("<").removesuffix(">"))
             return iri if read_entity(view, iri) else None
     return None
 
 
 def entities_named(view: View, text: str, scopes: ScopeSet | None = None) -> list[Entity]:
     """By name, alias or identifier."""
-    return _survivors(view, view.having(KGS.nameKey, Literal(name_key(text)), scopes))
+    records = [one.iri for one in view.having(KGS.nameKey, Literal(name_key(text)), scopes)]
+    imported = (
+        iri
+        for iri in view.imported_called(text, scopes)
+        if (one := read_entity(view, iri)) and one.is_called(text)
+    )
+    return _survivors(view, [*records, *imported])
 
 
 def entities_identified(view: View, identifier: Identifier, scopes: ScopeSet | None = None) -> list[Entity]:
@@ -93,11 +101,11 @@ def entities_identified(view: View, identifier: Identifier, scopes: ScopeSet | N
         for one in view.having(KGS.nameKey, Literal(name_key(identifier.value)), scopes)
         if any(identifier.matches(Identifier.parse(text)) for text in one.texts(KGS.identifier))
     )
-    return _survivors(view, holders)
+    return _survivors(view, (one.iri for one in holders))
 
 
-def _survivors(view: View, descriptions: Iterable[Description]) -> list[Entity]:
-    iris = sorted({survivor(view, one.iri) for one in descriptions}, key=str)
+def _survivors(view: View, found: Iterable[NamedNode]) -> list[Entity]:
+    iris = sorted({survivor(view, iri) for iri in found}, key=str)
     return [entity for iri in iris if (entity := read_entity(view, iri))]
 
 
@@ -113,7 +121,8 @@ def entities_like(view: View, name: str, at_least: float) -> list[tuple[Entity, 
 
 
 def best_named(text: str, entities: Sequence[Entity]) -> list[Entity]:
-    """Those whose name it is, or failing that those whose alias it is."""
+    """Those whose name it is, or else those whose alias it is. An import takes no name from a record."""
+    entities = [one for one in entities if one.descriptions] or entities
     return (
         [one for one in entities if one.is_named(text)]
         or [one for one in entities if one.is_called(text)]
@@ -121,14 +130,15 @@ def best_named(text: str, entities: Sequence[Entity]) -> list[Entity]:
     )
 
 
-def _choose(view: View, text: str, named: list[Entity], kind: NamedNode | None) -> Resolved:
-    named = [one for one in named if one.kind == kind] or named
+def _choose(view: View, text: str, named: list[Entity], kinds: Sequence[NamedNode]) -> Resolved:
+    named = [one for one in named if one.kind in kinds] or named
     documents = [one for one in named if is_of_kind(view, one, view.iris.term("Document"))]
     others = [one for one in named if one not in documents]
     candidates = best_named(text, others or documents)
     if len(candidates) > 1:
         raise ambiguous(view, text, candidates)
-    return Resolved(candidates[0].iri, documents if others else ())
+    imported = [one for one in others if not one.descriptions and candidates[0].descriptions]
+    return Resolved(candidates[0].iri, [*(documents if others else ()), *imported[:_CANDIDATES_SHOWN]])
 
 
 def ambiguous(view: View, text: str, candidates: Sequence[Entity]) -> KgError:

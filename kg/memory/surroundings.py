@@ -17,14 +17,20 @@ from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
+_VALUES_SHOWN = 20
+
 
 def properties_of(view: View, entity: Entity, first_page: Page | None = None) -> dict[str, Any]:
     """A first page of its facts spares a query if it holds them all. Of contested values the latest shows."""
     name, values = vocabulary_of(view).name, {}
-    for description in view.imported(entity.iri):
+    given: dict[NamedNode, set[Literal]] = {}
+    for description in entity.imported or view.imported(entity.iri):
         for predicate, terms in description.properties.items():
-            if predicate != RDFS.label and isinstance(terms[0], Literal):
-                values[name(predicate)] = from_literal(terms[0])
+            if predicate != RDFS.label and (literals := [one for one in terms if isinstance(one, Literal)]):
+                given.setdefault(predicate, set()).update(literals)
+    for predicate, some in given.items():
+        shown = [from_literal(one) for one in sorted(some, key=str)[:_VALUES_SHOWN]]
+        values[name(predicate)] = shown if len(shown) > 1 else shown[0]
     page = first_page
     if page is None or page.next_cursor or view.clocks.include_inactive:
         pattern = Pattern(subject=entity.iri, properties_only=True)

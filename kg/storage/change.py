@@ -184,7 +184,7 @@ class Change:
         self.draft.include(edit)
         self.draft.user_edits[graph].follow_with(edit)
         if graph.scopes == STORE_WIDE and edit:
-            self.edit_vocabulary(edit)
+            self._note_in_vocabulary(edit)
         self._touched.add(graph.scopes)
         if graph not in self._layers.quads.user_graphs:
             self._register(graph)

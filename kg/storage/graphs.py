@@ -76,6 +76,11 @@ def is_default_user_graph(name: NamedNode) -> bool:
     return name.value.startswith(f"{PREFIX}default/")
 
 
+def is_user_graph(stored_as: NamedNode) -> bool:
+    own = stored_as.value.startswith(PREFIX)
+    return not own or stored_as.value.startswith((f"{PREFIX}default/", f"{PREFIX}user/"))
+
+
 def stand_in_graph(name: NamedNode, scopes: ScopeSet) -> NamedNode:
     return NamedNode(f"{PREFIX}user/{scopes_key(scopes)}/{quote(name.value, safe='')}")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from kg.model.refs import Iris
+from kg.storage.backlog import Backlog
 from kg.storage.journal import Journal
 from kg.storage.quad_store import QuadStore
 from kg.storage.text_index import TextIndex
@@ -22,6 +23,7 @@ class Layers:
     quads: QuadStore
     text: TextIndex
     vectors: VectorIndex
+    backlog: Backlog
     built_from_vocabulary: dict[Callable[..., Any], tuple[int, Any]] = field(default_factory=dict)
 
     @classmethod
@@ -32,7 +34,9 @@ class Layers:
             quads = opened.enter_context(closing(QuadStore(directory / GRAPH, journal)))
             text = TextIndex(directory / INDEX / "index.sqlite", journal)
             opened.pop_all()
-        return cls(Iris(journal.base), journal, quads, text, VectorIndex(text.database))
+        return cls(
+            Iris(journal.base), journal, quads, text, VectorIndex(text.database), Backlog(text, journal)
+        )
 
     def close(self) -> None:
         self.text.close()

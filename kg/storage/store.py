@@ -4,7 +4,7 @@ import logging
 import shutil
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,8 +15,9 @@ from kg.model import limits
 from kg.model.errors import KgError, closing, conflict, quoted, unavailable
 from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
 from kg.model.settings import Settings
+from kg.storage.backlog import Edits
 from kg.storage.change import Change
-from kg.storage.delta import Delta, Place
+from kg.storage.delta import Delta
 from kg.storage.gate import Gate
 from kg.storage.journal import Commit, Receipt
 from kg.storage.layers import Layers
@@ -26,7 +27,6 @@ from kg.storage.view import Clocks, View
 
 log = logging.getLogger(__name__)
 
-Edits = Mapping[Place, Delta]
 _DISK_ERRORS = (OSError, RuntimeError, sqlite3.Error)
 _BYTES_PER_QUAD = 1_000
 _COPIES_OF_TEXT = 5
@@ -75,6 +75,7 @@ class Store:
                 f"The store in {directory} cannot be opened: {error}. Check its permissions and free space."
             ) from error
         try:
+            self.layers.backlog.entries_for = self._entries_for
             self.last_commit = self.layers.journal.last_commit()
             self._try_to_catch_up()
         except BaseException:
@@ -234,9 +235,23 @@ class Store:
         self.layers.quads.apply(edits, commit.number, commit.time, self.now())
 
     def _apply_to_index(self, edits: Edits, commit: Commit) -> None:
-        everything = View(self.layers, Caller.owner(), self.layers.quads.scope_sets, Clocks(self.now()))
-        self.layers.text.apply(self._rules.index_entries(everything, {**self._unindexed, **edits}), commit)
+        self.layers.text.apply(
+            self._entries_for(self.layers.backlog.put_off({**self._unindexed, **edits})), commit
+        )
         self._unindexed = {}
+
+    def _entries_for(self, edits: Edits) -> Iterable[Entry]:
+        everything = View(self.layers, Caller.owner(), self.layers.quads.scope_sets, Clocks(self.now()))
+        return self._rules.index_entries(everything, edits)
+
+    def index_backlog(self, report: Callable[[int, int], None]) -> None:
+        """In slices, so that commits can land meanwhile."""
+        backlog, total = self.layers.backlog, 0
+        while total := backlog.size and max(total, backlog.size):
+            report(total - backlog.size, total)
+            with self._gate.shared():
+                self._refuse_if_closed()
+                backlog.work()
 
     def _catch_up(self) -> None:
         journal = self.layers.journal

@@ -169,6 +169,10 @@ class TextIndex:
         )
         return [Passage(id, NamedNode(iri), scopes_from_key(key), *rest) for id, iri, key, *rest in rows]
 
+    def called(self, name: str, scopes: ScopeSet) -> list[NamedNode]:
+        query = "SELECT DISTINCT iri FROM names WHERE scopes = ? AND key = ?"
+        return [NamedNode(iri) for (iri,) in self.database.rows(query, (scopes_key(scopes), name_key(name)))]
+
     def names_near(self, name: str, scopes: ScopeSet) -> list[tuple[str, NamedNode]]:
         """The names that sort next to this one, read forwards and backwards.
 

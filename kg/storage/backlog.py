@@ -1,0 +1,82 @@
+"""The subjects of large imports, which are indexed after the commit: by a job, or when a read needs them."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Mapping
+
+from pyoxigraph import NamedNode
+
+from kg.model.errors import unavailable
+from kg.storage import graphs
+from kg.storage.delta import Delta, Place
+from kg.storage.journal import Journal
+from kg.storage.passages import Entry
+from kg.storage.text_index import TextIndex
+
+Edits = Mapping[Place, Delta]
+
+_INDEXED_AT_ONCE = 100
+_SLICE = 250
+
+
+class Backlog:
+    """It grows only while readers are kept out, so whoever has seen it empty may read the index freely."""
+
+    def __init__(self, text: TextIndex, journal: Journal) -> None:
+        self._text, self._journal = text, journal
+        self._working = threading.Lock()
+        self.entries_for: Callable[[Edits], Iterable[Entry]] = lambda _: ()
+        text.database.rows(
+            "CREATE TABLE IF NOT EXISTS backlog (graph, iri, PRIMARY KEY (graph, iri)) WITHOUT ROWID"
+        )
+        self._count()
+
+    def _count(self) -> None:
+        self.size: int = self._text.database.value("SELECT count(*) FROM backlog")
+
+    def put_off(self, edits: Edits) -> Edits:
+        """Returns what is to be indexed now. A removal never waits, since it may be an erasure."""
+        free = [
+            place
+            for place in edits
+            if isinstance(place.subject, NamedNode) and graphs.is_user_graph(place.graph)
+        ]
+        later = {place for place in free if not edits[place].removed}
+        if len(later) <= _INDEXED_AT_ONCE:
+            later = set()
+        if later or (free and self.size):
+            with self._text.database.transaction() as sql:
+                sql.executemany("INSERT OR IGNORE INTO backlog VALUES (?, ?)", _rows(later))
+                _delete(sql, _rows(place for place in free if place not in later))
+            self._count()
+        return {place: edit for place, edit in edits.items() if place not in later} if later else edits
+
+    def work(self) -> None:
+        """Index one slice. The caller keeps commits out."""
+        with self._working:
+            database = self._text.database
+            if rows := database.rows(f"SELECT graph, iri FROM backlog LIMIT {_SLICE}"):
+                commit = self._journal.commit_for(self._text.commit) if self._text.commit else None
+                edits = {Place(NamedNode(graph), NamedNode(iri)): Delta() for graph, iri in rows}
+                if commit:
+                    self._text.apply(list(self.entries_for(edits)), commit)
+                with database.transaction() as sql:
+                    _delete(sql, rows)
+            self.size = max(self.size - len(rows), 0) if rows else 0
+
+    def finish(self) -> None:
+        try:
+            while self.size:
+                self.work()
+        except sqlite3.OperationalError as error:
+            raise unavailable(
+                f"Imported data cannot be indexed ({error}). Free disk space and try again."
+            ) from None
+
+
+def _rows(places: Iterable[Place]) -> list[tuple[str, str]]:
+    return sorted((graph.value, subject.value) for graph, subject in places)
+
+
+def _delete(sql: sqlite3.Connection, rows: Iterable[tuple[str, str]]) -> None:
+    sql.executemany("DELETE FROM backlog WHERE graph = ? AND iri = ?", rows)
