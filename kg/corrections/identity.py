@@ -83,7 +83,10 @@ def create_entity(change: Change, request: CreateEntity) -> EntityCreated:
     if listed and not request.force:
         change.warn("Nothing was written. Use one of the candidates, or pass force.")
         return EntityCreated(
-            outcome="duplicate_candidates", name=request.name, kind=vocabulary_of(view).name(kind.iri), candidates=listed
+            outcome="duplicate_candidates",
+            name=request.name,
+            kind=vocabulary_of(view).name(kind.iri),
+            candidates=listed,
         )
     entity = create(change, request.name, kind.iri, request)
     _write_properties(change, entity, request.properties, change.scopes)

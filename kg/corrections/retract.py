@@ -96,10 +96,11 @@ def retract(change: Change, request: Retract) -> Retracted:
             raise invalid("A record cannot replace itself. Give replaced_by another one.")
         given = {KGS.reason: request.reason, KGS.replacedBy: successor}
         change.set(record.iri, {name: value for name, value in given.items() if value}, record.scopes)
+    retracted = [record.iri for record in targets] + [fact.iri for fact in followed]
     return Retracted(
         found=True,
         scope=change.caller.label(targets[0].scopes),
-        retracted=[view.iris.ref(record.iri) for record in (*targets, *followed)],
+        retracted=list(map(view.iris.ref, retracted)),
         valid_until=None if request.wrong else moment,
         replaced_by=view.iris.ref(successor) if successor else None,
     )

@@ -26,7 +26,7 @@ def name_of(view: View, end: NamedNode | Literal, scopes: ScopeSet) -> str:
         if note := as_note(description):
             return note.headline
         if (fact := as_fact(description)) and not any(
-            _is_fact(view, one) for one in (fact.subject, fact.object)
+            _is_in(view, "facts", one) for one in (fact.subject, fact.object)
         ):
             return sentence(view, fact)
     if view.iris.collection(end):
@@ -35,8 +35,8 @@ def name_of(view: View, end: NamedNode | Literal, scopes: ScopeSet) -> str:
     return imported.name if imported else local_name(end)
 
 
-def _is_fact(view: View, end: NamedNode | Literal) -> bool:
-    return isinstance(end, NamedNode) and view.iris.collection(end) == "facts"
+def _is_in(view: View, collection: str, end: NamedNode | Literal) -> bool:
+    return isinstance(end, NamedNode) and view.iris.collection(end) == collection
 
 
 def predicate_words(view: View, predicate: NamedNode) -> str:
@@ -48,4 +48,6 @@ def sentence(view: View, fact: Fact, period: Period | None = None) -> str:
     """Such as `Ada works at Acme`, with the ends in force during `period`, or else those stated."""
     ends = period or fact
     subject, end = (name_of(view, one, fact.scopes) for one in (ends.subject, ends.object))
+    if fact.predicate == view.iris.term("supersedes") and _is_in(view, "notes", ends.object):
+        end = "an earlier note"  # Its words have left recall, and must not come back through this fact.
     return f"{subject} {predicate_words(view, fact.predicate)} {end}"

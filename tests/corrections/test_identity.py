@@ -57,3 +57,13 @@ def test_an_identifier_finds_one_entity_and_an_outside_one_shows_as_an_exact_mat
     assert refusal(memory, "add_identifier", ref="Ben", type="wikidata", value="Q7259").code == "E_CONFLICT"
     assert "IRI" in refusal(memory, "add_identifier", ref="Ben", type="iri", value="no iri").message
     assert "snake_case" in refusal(memory, "add_identifier", ref="Ben", type="a:b", value="1").message
+
+
+def test_kind_picks_among_namesakes_in_writes_and_listings(memory):
+    for kind in ("Person", "Technology"):
+        memory.remember(entities=[{"name": "Kafka", "kind": kind, "properties": {"made_as": kind}}])
+
+    assert memory.add_identifier(ref="Kafka", value="Franz", kind="Person")["kind"] == "Person"
+    assert [row["value"] for row in memory.list_facts(subject="Kafka", kind="Person")["facts"]] == ["Person"]
+    memory.forget(ref="Kafka", kind="Person", cascade=True)
+    assert memory.get(ref="Kafka")["kind"] == "Technology"

@@ -118,3 +118,13 @@ def test_anchors_record_hashes_of_files_under_a_permitted_root(tmp_path):
         assert refusal(memory, "remember", **note, anchors=["app.py"] * 9).code == "E_TOO_LARGE"
         outside = note | {"anchor_root": str(tmp_path), "anchors": ["secret"]}
         assert "ingest_roots" in refusal(memory, "remember", **outside).message
+
+
+def test_the_words_of_a_superseded_note_do_not_return_through_the_fact_that_supersedes_it(memory):
+    memory.remember(text="The price is forty euros.", source="prices")
+    memory.remember(text="The price is sixty euros.", source="prices", refresh=True)
+
+    texts = " ".join(hit["text"] for hit in memory.recall(query="price forty euros")["hits"])
+
+    assert "sixty" in texts
+    assert "forty" not in texts
