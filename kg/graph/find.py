@@ -16,10 +16,9 @@ from kg.graph.ordering import Order, is_latest_first
 from kg.graph.selecting import Selection, compile_selection, query_deadline
 from kg.memory.entities import read_entity
 from kg.memory.facts import read_fact
-from kg.memory.get import Span
 from kg.memory.lineage import recorded_at, source_label
 from kg.memory.notes import read_note
-from kg.memory.rows import EntityRow, FactRow, entity_row, fact_row
+from kg.memory.rows import EntityRow, FactRow, Span, entity_row, fact_row
 from kg.memory.standing import superseded_by
 from kg.memory.surroundings import properties_of
 from kg.operations.arguments import (

@@ -7,7 +7,8 @@ from pydantic import Field
 from kg.memory.anchors import Anchors, Digests
 from kg.memory.payloads import Payload
 from kg.memory.predicates import Predicates
-from kg.memory.writer import PayloadWritten, Writer, blaming
+from kg.memory.writer import Writer, blaming
+from kg.memory.written import PayloadWritten
 from kg.model import limits
 from kg.model.errors import too_large
 from kg.operations.arguments import ScopeLabel, ScopeNames, Write, Written, rare, required

@@ -36,6 +36,11 @@ class Candidate(EntityRow):
     similarity: float
 
 
+class Span(Reply):
+    valid_from: Time
+    valid_until: Time | None
+
+
 class FactRow(Reply):
     ref: str
     subject: End
@@ -70,6 +75,10 @@ def end_row(view: View, iri: NamedNode, scopes: ScopeSet) -> End:
     return End(ref=view.iris.ref(iri), name=name_of(view, iri, scopes))
 
 
+def refs_or_none(view: View, iris: Iterable[NamedNode]) -> list[str] | None:
+    return [view.iris.ref(iri) for iri in iris] or None
+
+
 def state_at(moment: datetime, interval: Interval) -> State:
     if moment in interval:
         return "active"
@@ -92,6 +101,6 @@ def fact_row(view: View, fact: Fact, period: Period) -> FactRow:
         scope=view.caller.label(fact.scopes),
         state="withdrawn" if fact.is_withdrawn else state_at(view.clocks.at, period.interval),
         contested=bool(rivals),
-        contested_by=[view.iris.ref(rival) for rival in rivals] or None,
+        contested_by=refs_or_none(view, rivals),
         attributes=fact.attributes or None,
     )

@@ -3,25 +3,24 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.memory.anchors import Digests
 from kg.memory.declarations import Declarations, declarations
 from kg.memory.ending import end_facts, holding_after
-from kg.memory.entities import Entity, is_of_kind, kind_name, read_entity
+from kg.memory.entities import Entity, is_of_kind, read_entity
 from kg.memory.lineage import source_named
 from kg.memory.merges import survivor
-from kg.memory.naming import Named, describe_in, name_entity
+from kg.memory.naming import describe_in, name_entity
 from kg.memory.noting import supersede_earlier, write_note
 from kg.memory.payloads import EntityInput, FactInput, Payload
 from kg.memory.predicates import Predicates, predicate_named
 from kg.memory.resolving import ambiguous, try_resolve, unknown
-from kg.memory.rows import Candidate, candidates
 from kg.memory.slots import Slot
 from kg.memory.stating import Stated, Statement, state
+from kg.memory.written import NoteWritten, PayloadWritten, entity_written, fact_written
 from kg.model.errors import KgError, did_you_mean, invalid, quoted
 from kg.model.names import name_key, near_names
 from kg.model.scopes import ScopeSet
@@ -30,36 +29,8 @@ from kg.model.timeline import Interval
 from kg.model.times import FOREVER
 from kg.model.values import to_literal
 from kg.ontology.vocabulary import vocabulary_of
-from kg.operations.arguments import Reply, unless_empty
 from kg.storage.change import Change
 from kg.storage.periods import ASSERTED
-
-
-class NoteWritten(Reply):
-    ref: str
-    outcome: Literal["created", "unchanged", "updated"]
-    superseded: list[str] | None = unless_empty()
-
-
-class EntityWritten(Reply):
-    ref: str
-    iri: str
-    name: str
-    kind: str | None
-    outcome: Literal["created", "reused"]
-    candidates: list[Candidate]
-
-
-class FactWritten(Reply):
-    ref: str
-    outcome: Literal["created", "unchanged", "updated"]
-    superseded: list[str]
-
-
-class PayloadWritten(Reply):
-    note: NoteWritten | None = None
-    entities: list[EntityWritten] = Field(default_factory=list)
-    facts: list[FactWritten] = Field(default_factory=list)
 
 
 @contextmanager
@@ -150,20 +121,9 @@ class Writer:
         for name in (given.name, *(given.aliases or ())):
             self._declared.setdefault(name_key(name), {})[entity.iri] = entity
         self._mentioned[entity.iri] = None
-        self._written.entities.append(self._entity_written(named))
+        self._written.entities.append(entity_written(self._change.view, named))
         self.write_properties(entity.iri, given.properties or {}, self._change.scopes)
         return entity
-
-    def _entity_written(self, named: Named) -> EntityWritten:
-        view, entity = self._change.view, named.entity
-        return EntityWritten(
-            ref=view.iris.ref(entity.iri),
-            iri=entity.iri.value,
-            name=entity.name,
-            kind=kind_name(view, entity),
-            outcome=named.outcome,
-            candidates=candidates(view, named.candidates),
-        )
 
     def write_properties(self, entity: NamedNode, properties: Mapping[str, Any], scopes: ScopeSet) -> None:
         """A null ends the property."""
@@ -182,7 +142,7 @@ class Writer:
                     )
 
     def _write_fact(self, given: FactInput) -> None:
-        change, ref = self._change, self._change.view.iris.ref
+        change = self._change
         start = given.valid_from or self._payload.observed_at or change.commit.time
         statement = Statement(
             change.scopes,
@@ -199,10 +159,7 @@ class Writer:
         )
         stated = self._state(statement)
         self._predicates.warn_of_contradiction(stated)
-        superseded = [ref(fact.iri) for fact in stated.superseded]
-        self._written.facts.append(
-            FactWritten(ref=ref(stated.fact.iri), outcome=stated.outcome, superseded=superseded)
-        )
+        self._written.facts.append(fact_written(change.view, stated))
 
     def _state(self, statement: Statement) -> Stated:
         payload = self._payload
