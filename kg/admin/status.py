@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from kg import __version__
 from kg.model.scopes import EVERYTHING, Caller
 from kg.operations.arguments import Reply, Request, optional, unless_empty
 from kg.operations.call import Call, Services
@@ -75,6 +76,7 @@ class Latency(Reply):
 
 
 class Status(Reply):
+    version: str
     caller: CallerStatus
     scopes: list[ScopeStatus]
     counts: Counts
@@ -99,13 +101,14 @@ def status(call: Call, request: AskStatus) -> Status:
             view.iris.ref(view.iris.record("commits", view.last_commit)) if view.last_commit else None
         )
     return Status(
+        version=__version__,
         caller=CallerStatus(user=caller.user, project=caller.project, curator=caller.curator),
         scopes=[_scope_status(caller, scope) for scope in scopes[:_SCOPES_SHOWN]],
         counts=counts,
         last_commit=last_commit,
         models=Models(embedder=services.embeddings.model, reranker=services.reranker.model),
         degraded=services.degraded(),
-        queues=_queues(services),
+        queues=_queues(services, call.caller),
         usage=UsageStatus(days=request.days, calls=services.usage.calls(caller.user, request.days)),
         recall_latency_ms=_latency(services.usage.durations("recall")),
         cache_hit_rate=_cache_hit_rate(services),
@@ -136,7 +139,7 @@ def _counts(view: View, scopes: int) -> Counts:
     )
 
 
-def _queues(services: Services) -> Queues:
+def _queues(services: Services, caller: Caller) -> Queues:
     jobs = [
         JobStatus(
             kind=job.kind,
@@ -146,9 +149,10 @@ def _queues(services: Services) -> Queues:
             eta_seconds=job.eta_seconds and round(job.eta_seconds, 1),
             error=job.error,
         )
-        for job in services.jobs.in_states("running", "queued", "failed")[:_JOBS_SHOWN]
+        for job in services.jobs.in_states("running", "queued", "failed")
+        if job.owner in (None, caller.user)
     ]
-    return Queues(passages_to_embed=services.embeddings.backlog(), jobs=jobs)
+    return Queues(passages_to_embed=services.embeddings.backlog(), jobs=jobs[:_JOBS_SHOWN])
 
 
 def _latency(seconds: list[float]) -> Latency | None:

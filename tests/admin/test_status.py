@@ -1,3 +1,4 @@
+import kg
 from kg.model.scopes import Caller, Role
 
 ADA_AT_ACME = {
@@ -12,6 +13,7 @@ def test_a_new_store_is_empty_whole_and_idle(memory):
     assert status["scopes"] == [{"name": "personal", "role": "admin", "members": ["owner"]}]
     assert status["counts"] == {"entities": 0, "facts": 0, "notes": 0, "user_graphs": 0, "scopes": 1}
     assert (status["degraded"], status["models"], status["last_commit"]) == ([], {"embedder": None}, None)
+    assert status["version"] == kg.__version__
     assert memory.wait_for_idle(timeout=0) == {"idle": True}
 
 
