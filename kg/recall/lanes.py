@@ -1,13 +1,16 @@
 """The lanes that judge each passage by itself: keywords, vectors, names and substance."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from kg.memory.entities import self_iri
 from kg.recall import weights
 from kg.recall.search import Search
 from kg.storage.passages import Mask, Scores
 
+_FIRST_PERSON = re.compile(r"\b(?:i|my|mine)\b", re.IGNORECASE)
 _UNRELATED_PASSAGES = 10
 """The mean cosine counts this many more passages at 0, so that a few alike notes are not driven apart."""
 
@@ -56,7 +59,11 @@ def names(search: Search) -> Lane:
             credits.append((name.entities, float(asked.issubset(name.phrase))))
         for ids, credit in credits:
             raw[ids] = np.maximum(raw[ids], credit)
-    return Lane("names", raw, raw * np.float32(weights.LANES["names"]), raw > 0)
+    matches = raw > 0
+    if _FIRST_PERSON.search(search.question):
+        own = index.touching(index.table.codes([self_iri(search.view).value]))
+        raw[own] = np.maximum(raw[own], weights.FIRST_PERSON)
+    return Lane("names", raw, raw * np.float32(weights.LANES["names"]), matches)
 
 
 def substance(search: Search) -> Lane:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kg.memory.merges import members
+from kg.model.scopes import Caller
 from kg.model.words import STOP_WORDS, index_terms, name_phrase, query_terms
 from kg.storage.passages import AUTHOR, CALLED, Ids
 from kg.storage.searchable import Searchable
@@ -14,6 +15,8 @@ from kg.storage.view import View
 
 _MOST_NAMES = 24
 _MOST_NAMESAKES = 8
+_SOLE_USER = tuple(name_phrase(Caller.owner().user))
+"""What the one user of a store without accounts is called. In a text it is an ordinary word."""
 _STOP_TERMS = frozenset(index_terms(" ".join(STOP_WORDS)))
 _PROPER_NAME = re.compile(r"\b[A-ZÀ-Þ][\w+#]*(?:[ -][A-ZÀ-Þ][\w+#]*)*")
 _SENTENCE_START = re.compile(r"[.!?:\n]\W*$")
@@ -50,7 +53,7 @@ def names_in(index: Searchable, text: str, meant: Iterable[str] = ()) -> list[Na
 
 def _name(index: Searchable, terms: tuple[str, ...]) -> Name | None:
     called, authored = (index.keyed(role + " ".join(terms)) for role in (CALLED, AUTHOR))
-    if not len(called) and not len(authored):
+    if terms == _SOLE_USER or not (len(called) or len(authored)):
         return None
     is_entity = index.of_type("entity")[called]
     return Name(

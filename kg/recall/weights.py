@@ -1,10 +1,12 @@
-"""Every number that decides what is a hit and how hits are ordered. docs/recall.md gives the reasons."""
+"""The weights that decide what is a hit and how hits are ordered. docs/recall.md gives the reasons."""
 
 LANES = {"keywords": 0.6, "vectors": 0.4, "names": 0.4, "time": 0.5, "substance": 0.2}
 """The most that each lane adds. Its best passage gets all of it, so the sum means the same at any size."""
 
 AUTHOR_NAMED = 0.75
 """Of the names lane, for what was said by someone whom the question names."""
+FIRST_PERSON = 0.5
+"""The same for the caller's own facts if the question says `I` or `my`, as many do in passing."""
 SYNONYM = 0.7
 """How much a word of a fact's predicate counts if the question has only a word that is related to it."""
 SUBSTANTIAL_TERMS = 40

@@ -132,3 +132,10 @@ def test_naming_the_speaker_prefers_what_they_said(memory):
     note(memory, "I would pick the blue logo.", author="Ana Lima")
     note(memory, "I would pick the red logo.", author="Ben")
     assert texts(memory, "Which logo would Ana pick?")[0] == "I would pick the blue logo."
+
+
+def test_the_first_person_means_the_caller_and_the_word_owner_does_not(memory):
+    memory.remember(facts=[fact("Ana lives_in Oslo") | {"subject": "self"}])
+    state(memory, "Ben lives_in Porto", "billing owned_by Ben")
+    assert texts(memory, "Where do I live?")[0].endswith("lives in Oslo")
+    assert texts(memory, "Who is the owner of billing?")[0] == "billing owned by Ben"
