@@ -30,7 +30,7 @@ from kg.recall.markdown import fitted_markdown
 from kg.recall.meaning import meaning_of
 from kg.recall.narrowing import wanted
 from kg.recall.ranking import Mode, Ranking
-from kg.recall.reranking import HITS_RERANKED, reranked
+from kg.recall.reranking import reranked
 from kg.recall.search import Meaning, Search
 from kg.storage.view import View
 
@@ -73,14 +73,15 @@ class Recalled(Answer):
 def recall(call: Call, request: Recall) -> Recalled:
     """Search notes, facts and entities by keyword, meaning, links and time, best first."""
     services = call.services
-    anchors = Anchors(services.settings, request.anchor_root)
+    anchors = Anchors(services.settings, request.anchor_root, services.vault.folders(call.caller))
     meaning = None if request.mode == "lexical" else meaning_of(services.embeddings, request.query)
     reranks = bool(services.reranker.model) and request.mode not in ("lexical", "semantic", "temporal")
-    widened = request.model_copy(update={"limit": max(request.limit, HITS_RERANKED)}) if reranks else request
+    depth = services.settings.reranker_depth
+    widened = request.model_copy(update={"limit": max(request.limit, depth)}) if reranks else request
     with call.reading(request) as view:
         reply = find_hits(view, widened, meaning, anchors)
     if reranks:
-        reply.hits = reranked(services.reranker, request.query, reply.hits)[: request.limit]
+        reply.hits = reranked(services.reranker, request.query, reply.hits, depth)[: request.limit]
     if request.budget:
         reply.markdown, kept = fitted_markdown(reply.hits, request.budget)
         reply.hits, reply.omitted = reply.hits[:kept], [hit.ref for hit in reply.hits[kept:]] or None

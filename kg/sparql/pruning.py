@@ -1,7 +1,7 @@
 """Leaves out of the default graph those graphs that no pattern of a query can match. Runs in a worker.
 
-Oxigraph looks each row of a join up in every graph that it is given, so each idle one costs as much as the one
-that holds the data. Only plain patterns are read here. With anything else, every graph stays.
+Oxigraph looks each row of a join up in every graph that it is given, so each idle one costs as much as the
+one that holds the data. Only plain patterns are read here. With anything else, every graph stays.
 """
 
 import re
