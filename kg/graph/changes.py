@@ -21,7 +21,17 @@ from kg.storage.periods import PROPOSED
 from kg.storage.view import View
 
 _TEXT_CHARACTERS = 300
-_BOOKKEEPING = {KGS.key, KGS.nameKey, KGS.period, KGS.restatedFor, KGS.standsAlone, KGS.reason}
+_BOOKKEEPING = {
+    KGS.linkKey,
+    KGS.givenTag,
+    KGS.importedHash,
+    KGS.key,
+    KGS.nameKey,
+    KGS.period,
+    KGS.restatedFor,
+    KGS.standsAlone,
+    KGS.reason,
+}
 _FIELDS = {
     RDF.type: "kind",
     RDFS.comment: "description",
@@ -29,9 +39,11 @@ _FIELDS = {
     SKOS.exactMatch: "identifiers",
     KGS.identifier: "identifiers",
     KGS.expiresAt: "expires_at",
+    KGS.contentHash: "body",
+    KGS.tag: "tags",
     PROV.wasDerivedFrom: "sources",
 }
-_TYPES = {"entities": "entity", "summaries": "summary"}
+_TYPES = {"entities": "entity", "queries": "query", "summaries": "summary"}
 
 Revision = Literal["ended", "restored", "revised"]
 
