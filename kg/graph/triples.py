@@ -42,11 +42,10 @@ class Stored:
     quad: Quad
     scopes: ScopeSet
     commit: Commit | None
-    """None in the vocabulary that ships with kg."""
+    """None if it is inferred, or in the vocabulary that ships with kg."""
 
 
-def find_triple(view: View, triple: Triple) -> tuple[list[Fact], list[Stored]]:
-    """The facts that state it, and the places where it stands as a triple of its own."""
+def terms_of(view: View, triple: Triple) -> tuple[NamedNode, NamedNode, NamedNode | Literal]:
     subject = _node(view, triple.subject)
     predicate = (
         RDF.type
@@ -58,6 +57,13 @@ def find_triple(view: View, triple: Triple) -> tuple[list[Fact], list[Stored]]:
         if triple.object
         else to_literal(triple.value)
     )
+    return subject, predicate, end
+
+
+def find_triple(
+    view: View, subject: NamedNode, predicate: NamedNode, end: NamedNode | Literal
+) -> tuple[list[Fact], list[Stored]]:
+    """The facts that state it, and the places where it stands as a triple of its own."""
     page = page_of_facts(view, Pattern(subject, predicate, end), limits.PAGE_ITEMS)
     said = [Stored(*one) for one in view.log.said_about(members(view, subject))]
     said += [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeVar, get_type_hints
+from typing import Literal, TypeVar
 
 from pyoxigraph import NamedNode
 
@@ -51,7 +51,7 @@ class Record(Answer):
 
     @classmethod
     def variants(cls) -> list[ReplyType]:
-        return [get_type_hints(reader)["return"] for reader in READERS.values()] if cls is Record else [cls]
+        return list(Record.__subclasses__()) if cls is Record else [cls]
 
 
 Reader = Callable[[View, NamedNode, Paging], Record]
@@ -96,7 +96,9 @@ def provenance(view: View, record: Description) -> Provenance | None:
 def origin_row(view: View, origin: Description) -> Origin:
     return Origin(
         ref=view.iris.ref(origin.iri),
-        type=(view.iris.collection(origin.iri) or "").removesuffix("s"),
+        type="document"
+        if origin.terms(KGS.path)
+        else (view.iris.collection(origin.iri) or "").removesuffix("s"),
         label=name_of(view, origin.iri, origin.scopes),
         source=source_label(view, origin),
         verification="unverified" if origin.terms(KGS.connector) else None,

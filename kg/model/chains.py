@@ -1,6 +1,6 @@
 """The closure of one transitive property, with the scopes that a reader needs for each pair in it."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
@@ -12,9 +12,10 @@ Ways = frozenset[ScopeSet]
 """The least scope sets from which something follows: any one of them will do."""
 NO_WAY: Ways = frozenset()
 Pair = tuple[Node, Node]
-_Links = dict[Node, dict[Node, Ways]]
+_Row = dict[int, Ways]
+_Links = dict[int, _Row]
 
-_STEPS_PER_PAIR = 10
+_MOST_STEPS = 5_000_000
 _MOST_WAYS = 32
 
 
@@ -28,93 +29,111 @@ def least(scope_sets: Iterable[ScopeSet]) -> Ways:
 
 
 class Chains:
-    """A closure that would pass the limit is not kept at all, so that what is kept has no gaps."""
+    """A closure that would pass the limit is not kept at all, so that what is kept has no gaps.
 
-    def __init__(self) -> None:
+    Nodes are numbered, since hashing one of Oxigraph's terms costs more than all the rest of a step.
+    """
+
+    def __init__(self, limit: int = limits.TRANSITIVE_PAIRS) -> None:
+        self._limit = limit
+        self._nodes: list[Node] = []
+        self._numbers: dict[Node, int] = {}
         self._forward: _Links = {}
         self._backward: _Links = {}
         self._closure: _Links = {}
-        self._implied = 0
-        """Pairs in the closure, less links."""
-        self._steps = 0
+        self._links = self._pairs = self._steps = 0
         self.is_too_large = False
+
+    @property
+    def scopes(self) -> ScopeSet:
+        """Whoever holds them reads every link."""
+        used = {ways for row in self._forward.values() for ways in row.values()}
+        return frozenset().union(*frozenset().union(*used))
 
     def links(self, start: Node, end: Node) -> bool:
-        return end in self._forward.get(start, ())
+        return bool(self._look_up(self._forward, start, end))
 
     def ways(self, start: Node, end: Node) -> Ways:
-        return self._closure[start].get(end, NO_WAY) if start in self._closure else NO_WAY
+        return self._look_up(self._closure, start, end)
+
+    def _look_up(self, links: _Links, start: Node, end: Node) -> Ways:
+        row = links.get(self._numbers.get(start, -1))
+        return row.get(self._numbers.get(end, -1), NO_WAY) if row else NO_WAY
 
     def pairs(self) -> Iterator[Pair]:
-        return ((start, end) for start, ends in self._closure.items() for end in ends)
+        return self._pairs_in(self._closure)
 
-    def update(self, links: Mapping[Pair, Ways]) -> list[Pair]:
-        """Set these links, or with `NO_WAY` remove them. Returns the pairs whose ways have changed."""
-        changed = [pair for pair, ways in links.items() if self._link(*pair, ways)]
-        if not changed:
-            return []
-        revised: dict[Pair, Ways] = {}
-        self._steps = 0
+    def _pairs_in(self, links: _Links) -> Iterator[Pair]:
+        return ((self._nodes[start], self._nodes[end]) for start, row in links.items() for end in row)
+
+    def update(self, links: Mapping[Pair, Ways]) -> Iterator[Pair]:
+        """Set these links, or with `NO_WAY` remove them. Gives the pairs whose ways have changed."""
+        changed = []
+        for pair, ways in links.items():
+            if self._look_up(self._forward, *pair) != ways:
+                start, end = map(self._number, pair)
+                self._links += _set(self._forward, start, {end: ways})
+                _set(self._backward, end, {start: ways})
+                changed.append((start, end))
         try:
-            self._revise(changed, revised)
+            return self._pairs_in(self._follow(changed) if changed else {})
         except _TooLargeError:
-            dropped = list(self.pairs())
-            self._closure, self.is_too_large = {}, True
-            self._implied = -sum(map(len, self._forward.values()))
-            return dropped
-        self.is_too_large = False
-        for (start, end), ways in revised.items():
-            self._implied += _set(self._closure, start, end, ways)
-        return list(revised)
+            dropped, self._closure, self._pairs, self.is_too_large = self._closure, {}, 0, True
+            return self._pairs_in(dropped)
 
-    def _link(self, start: Node, end: Node, ways: Ways) -> bool:
-        if self._forward.get(start, {}).get(end, NO_WAY) == ways:
-            return False
-        self._implied -= _set(self._forward, start, end, ways)
-        _set(self._backward, end, start, ways)
-        return True
+    def _number(self, node: Node) -> int:
+        if node not in self._numbers:
+            self._numbers[node] = len(self._nodes)
+            self._nodes.append(node)
+        return self._numbers[node]
 
-    def _revise(self, changed: list[Pair], revised: dict[Pair, Ways]) -> None:
-        size = self._implied
-        most = limits.TRANSITIVE_PAIRS
-        for pair, ways in self._recomputed(changed):
-            if ways != (before := self.ways(*pair)):
-                revised[pair] = ways
-                size += bool(ways) - bool(before)
-                # Pairs that go may only be met later, which makes the size exact only at the end.
-                if size > most + max(0, self._implied):
+    def _follow(self, changed: list[tuple[int, int]]) -> _Links:
+        """Returns what that changes in the closure."""
+        revised: _Links = {}
+        room, added, removed, self._steps = self._limit + self._links, 0, 0, 0
+        for start, row in self._recomputed(changed):
+            before = self._closure.get(start, {})
+            if news := {end: ways for end, ways in row.items() if ways != before.get(end, NO_WAY)}:
+                revised[start] = news
+                added += sum(end not in before for end in news)
+                removed += sum(not ways for ways in news.values())
+                if added > room:
                     raise _TooLargeError
-        if size > most:
+        if self._pairs + added - removed > room:
             raise _TooLargeError
+        for start, news in revised.items():
+            self._pairs += _set(self._closure, start, news)
+        self.is_too_large = False
+        return revised
 
-    def _recomputed(self, changed: list[Pair]) -> Iterator[tuple[Pair, Ways]]:
+    def _recomputed(self, changed: list[tuple[int, int]]) -> Iterator[tuple[int, _Row]]:
         """Only a pair that starts before a changed link and ends after one can differ."""
         starts = spread((start for start, _ in changed), self._backward)
         ends = spread((end for _, end in changed), self._forward)
-        if self.is_too_large:
-            starts = set(self._forward)
-        elif len(ends) < len(starts) and len(ends) * len(starts) <= limits.TRANSITIVE_PAIRS:
-            for end in ends:
-                found = self._walk(end, self._backward)
-                yield from (((start, end), found.get(start, NO_WAY)) for start in starts)
-            return
-        for start in starts:
-            found = dict.fromkeys(self._closure.get(start, ()), NO_WAY) | self._walk(start, self._forward)
-            yield from (((start, end), ways) for end, ways in found.items())
+        if not self.is_too_large and len(ends) < len(starts) and len(ends) * len(starts) <= self._limit:
+            found = {end: self._walk(end, self._backward) for end in ends}
+            for start in starts:
+                yield start, {end: found[end].get(start, NO_WAY) for end in ends}
+        else:
+            for start in self._forward if self.is_too_large else starts:
+                gone = dict.fromkeys(self._closure.get(start, ()), NO_WAY)
+                yield start, gone | self._walk(start, self._forward)
 
-    def _walk(self, origin: Node, links: _Links) -> dict[Node, Ways]:
-        found = defaultdict(lambda: NO_WAY, links.get(origin, {}))
-        waiting = deque(found)
+    def _walk(self, origin: int, links: _Links) -> _Row:
+        found = dict(links.get(origin, ()))
+        waiting, steps = deque(found), self._steps
         while waiting:
-            node = waiting.popleft()
-            so_far, onward = found[node], links.get(node, {})
-            self._steps += len(onward)
-            if self._steps > _STEPS_PER_PAIR * limits.TRANSITIVE_PAIRS:
-                raise _TooLargeError
-            for neighbor, ways in onward.items():
-                if (better := _extended(known := found[neighbor], so_far, ways)) != known:
+            if (node := waiting.popleft()) not in links:
+                continue
+            so_far = found[node]
+            for neighbor, ways in links[node].items():
+                if (better := _extended(known := found.get(neighbor, NO_WAY), so_far, ways)) != known:
                     found[neighbor] = better
                     waiting.append(neighbor)
+            # In a dense graph few pairs can take very many steps.
+            if (steps := steps + len(links[node])) > _MOST_STEPS:
+                raise _TooLargeError
+        self._steps = steps
         return found
 
 
@@ -126,14 +145,13 @@ def _extended(known: Ways, so_far: Ways, link: Ways) -> Ways:
     return ways
 
 
-def _set(links: _Links, start: Node, end: Node, ways: Ways) -> int:
+def _set(links: _Links, start: int, news: _Row) -> int:
     """Returns by how many the links grew."""
-    ends = links.setdefault(start, {})
-    before = len(ends)
-    if ways:
-        ends[end] = ways
-    else:
-        ends.pop(end, None)
-    if not ends:
+    row = links.setdefault(start, {})
+    before = len(row)
+    row.update(news)
+    for end in [end for end, ways in news.items() if not ways]:
+        del row[end]
+    if not row:
         del links[start]
-    return len(ends) - before
+    return len(row) - before

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
@@ -11,6 +11,7 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, OWL, RDF, RDFS
 
 Node = NamedNode | BlankNode
+T = TypeVar("T")
 
 _RULES = {
     RDFS.subClassOf: "subclass",
@@ -135,7 +136,7 @@ class Rulebook:
         )
 
 
-def spread(starts: Iterable[Node], neighbors: Mapping[Node, Iterable[Node]]) -> set[Node]:
+def spread(starts: Iterable[T], neighbors: Mapping[T, Iterable[T]]) -> set[T]:
     """`starts`, and all that can be reached from them."""
     found = set(starts)
     waiting = list(found)

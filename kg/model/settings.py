@@ -47,6 +47,8 @@ class Settings(BaseModel):
     """Seconds that a user's query may take."""
     import_timeout: float = Field(600, gt=0)
     """Seconds that parsing one file may take."""
+    reason_timeout: float = Field(1800, gt=0)
+    """Seconds that one run of `reason` may take."""
     workers: int = Field(2, ge=1, le=64)
     """Processes that run users' queries and parse their files."""
     worker_memory_mb: int = Field(2048, ge=64)

@@ -8,7 +8,7 @@ from pyoxigraph import Literal, NamedNode, QueryBoolean, QueryTriples
 
 from kg.model.terms import RDF, XSD, Term
 from kg.model.values import from_literal
-from kg.sparql.evaluation import Results
+from kg.sparql.evaluation import Results, held_snapshot
 
 _TIME_TYPES: dict[object, str] = {XSD.dateTime: "xsd:dateTime", XSD.date: "xsd:date"}
 _PUNCTUATION_PER_CELL = 3
@@ -22,6 +22,7 @@ class Table:
     boolean: bool | None = None
     datatypes: dict[str, str] = field(default_factory=dict)
     """The columns that hold only times, which JSON cannot tell from text."""
+    chains_left_out: list[str] = field(default_factory=lambda: list(map(str, held_snapshot().too_large)))
 
 
 def tabulate(most_rows: int, most_characters: int | None, results: Results) -> Table:

@@ -10,10 +10,12 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
+from typing import cast
 
 from pyoxigraph import Literal, NamedNode, Quad
 
-from kg.model.chains import NO_WAY, Chains, Pair, least
+from kg.model.chains import NO_WAY, Chains, Pair, Ways, least
 from kg.model.entailment import AXIOM_CLASSES, AXIOM_PREDICATES, Node, Rulebook
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, RDF
@@ -25,9 +27,15 @@ from kg.storage.reasoned import Reasoned
 
 # Another core vocabulary clears what the bookkeeping says of CORE, and so has everything inferred anew.
 _UP_TO_DATE = Quad(graphs.CORE, KGS.inferencesUpToDate, Literal(True), graphs.BOOKKEEPING)
-_WORK_PER_SLICE = 2_000
+_WORK_PER_SLICE = 500
 _MOST_NOTED = 500_000
 _CLOSING_SECONDS = 1.0
+
+
+def chains_left_out(premises: Premises) -> dict[object, ScopeSet]:
+    """The transitive properties whose closures are not stored, each with the scopes of all its links."""
+    marks = premises.store.quads_for_pattern(None, KGS.chainsLeftOut, None, graphs.BOOKKEEPING)
+    return {mark.subject: graphs.scopes_from_key(cast(Literal, mark.object).value) for mark in marks}
 
 
 class Inferences:
@@ -118,7 +126,7 @@ class Inferences:
             yield
 
     def finish_if_quick(self) -> None:
-        """What was noted is lost when the store closes. The next query would then have to check everything."""
+        """What was noted is lost when the store closes, and the next query must then check everything."""
         until = time.monotonic() + _CLOSING_SECONDS
         while self._applied and not self.work() and time.monotonic() < until:
             pass
@@ -167,9 +175,9 @@ class Inferences:
     def _spots_of(self, classes: Iterable[Node], properties: Iterable[Node]) -> set[Spot]:
         return {spot_of(quad) for quad, _ in self._premises_of(classes, properties)}
 
-    def _relink(self, rulebook: Rulebook, spots: Iterable[Spot]) -> list[Pair]:
+    def _relink(self, rulebook: Rulebook, spots: Iterable[Spot]) -> Iterator[Pair]:
         """Bring the links of the chains in these spots up to date. Returns the pairs that this changes."""
-        links: defaultdict[Node, dict[Pair, frozenset[ScopeSet]]] = defaultdict(dict)
+        links: defaultdict[Node, dict[Pair, Ways]] = defaultdict(dict)
         for first, second in spots if rulebook.transitive or self._chains else ():
             if not isinstance(second, Node):
                 continue
@@ -182,7 +190,7 @@ class Inferences:
                     for term, is_flipped in rulebook.within(scopes).chained(quad.predicate):
                         pair = (first, second) if (quad.subject == first) != is_flipped else (second, first)
                         links[term][pair] = least([*links[term].get(pair, ()), scopes])
-        return [pair for term, changed in links.items() for pair in self._chains[term].update(changed)]
+        return chain.from_iterable([self._chains[term].update(changed) for term, changed in links.items()])
 
     def _write_slice(self) -> None:
         delta, spots, rulebook = Delta(), 0, self.rulebook
@@ -192,7 +200,15 @@ class Inferences:
         self._write(delta)
 
     def _mark_up_to_date(self) -> None:
-        marks = {Quad(term, KGS.chainsLeftOut, Literal(True), graphs.BOOKKEEPING) for term in self.too_large}
+        marks = [
+            Quad(
+                term,
+                KGS.chainsLeftOut,
+                Literal(graphs.scopes_key(self._chains[term].scopes)),
+                graphs.BOOKKEEPING,
+            )
+            for term in self.too_large
+        ]
         delta = Delta()
         delta.remove(self.premises.store.quads_for_pattern(None, KGS.chainsLeftOut, None, graphs.BOOKKEEPING))
         delta.add([*marks, _UP_TO_DATE])

@@ -9,9 +9,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from kg.model.errors import closing
+from ulid import ULID
+
+from kg.model.errors import KgError, closing
 from kg.model.refs import new_id
 from kg.storage.database import open_disposable
 
@@ -20,11 +22,16 @@ log = logging.getLogger(__name__)
 _SCHEMA = """
 CREATE TABLE jobs (
     id TEXT PRIMARY KEY, kind TEXT NOT NULL, payload TEXT NOT NULL, state TEXT NOT NULL,
-    done INTEGER NOT NULL DEFAULT 0, total INTEGER NOT NULL DEFAULT 0, error TEXT, standing INTEGER NOT NULL
+    done INTEGER NOT NULL DEFAULT 0, total INTEGER NOT NULL DEFAULT 0, error TEXT, standing INTEGER NOT NULL,
+    owner TEXT, result TEXT
 );
 CREATE INDEX jobs_by_state ON jobs (state, id)
 """
 _RETRY_SECONDS = 1.0
+_FINISHED_KEPT = 100
+
+JobState = Literal["queued", "running", "done", "failed", "cancelled"]
+Result = dict[str, Any]
 
 
 class _InterruptedError(Exception):
@@ -36,18 +43,24 @@ class Job:
     id: str
     kind: str
     payload: dict[str, Any]
-    state: str
-    """queued, running, done, failed or cancelled."""
+    state: JobState
     done: int
     total: int
     error: str | None
+    owner: str | None
+    """None for the store's own work."""
+    result: Result | None
     eta_seconds: float | None
+
+    @property
+    def created_at(self) -> datetime:
+        return ULID.from_str(self.id).datetime
 
 
 Report = Callable[[int, int], None]
 """Saves how much is done, of how much. It does not return if the job is cancelled or the store closes."""
 
-Handler = Callable[[Job, Report], None]
+Handler = Callable[[Job, Report], Result | None]
 """After a restart it is called again with the progress that it last reported."""
 
 
@@ -56,22 +69,29 @@ def _unknown_kind(job: Job, report: Report) -> None:
 
 
 class Jobs:
-    """Runs one job at a time, oldest first."""
+    """Runs one job at a time, oldest first, in each of two lanes: no standing job waits for a user's."""
 
     def __init__(self, path: Path) -> None:
-        self._database = open_disposable(path, _SCHEMA, 1)
+        self._database = open_disposable(path, _SCHEMA, 2)
         self._database.rows("UPDATE jobs SET state = 'queued' WHERE state = 'running'")
         self._changed = threading.Condition()
         self._closing = False
-        self._eta: float | None = None
-        self._thread: threading.Thread | None = None
+        self._etas: dict[str, float] = {}
+        self._threads: list[threading.Thread] = []
 
     def start(self, handlers: Mapping[str, Handler]) -> None:
-        self._thread = threading.Thread(target=self._work, args=(handlers,), name="jobs", daemon=True)
-        self._thread.start()
+        for standing in (True, False):
+            thread = threading.Thread(target=self._work, args=(handlers, standing), name="jobs", daemon=True)
+            self._threads.append(thread)
+            thread.start()
 
-    def enqueue(self, kind: str, payload: dict[str, Any]) -> str:
-        id = self._insert(kind, payload, standing=False)
+    def enqueue(self, kind: str, payload: dict[str, Any], owner: str | None = None) -> str:
+        id = self._insert(kind, payload, owner, standing=False)
+        self._database.rows(
+            "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE owner = ? "
+            "AND state NOT IN ('queued', 'running') ORDER BY id DESC LIMIT -1 OFFSET ?)",
+            (owner, _FINISHED_KEPT),
+        )
         self._database.rows("PRAGMA wal_checkpoint")  # An fsync, which the other updates can do without.
         return id
 
@@ -80,14 +100,15 @@ class Jobs:
         with self._changed:
             if not self._database.rows("SELECT 1 FROM jobs WHERE state = 'queued' AND kind = ?", (kind,)):
                 self._database.rows("DELETE FROM jobs WHERE state = 'failed' AND kind = ?", (kind,))
-                self._insert(kind, {}, standing=True)
+                self._insert(kind, {}, None, standing=True)
 
-    def _insert(self, kind: str, payload: dict[str, Any], *, standing: bool) -> str:
+    def _insert(self, kind: str, payload: dict[str, Any], owner: str | None, *, standing: bool) -> str:
         id = new_id(datetime.now(UTC))
         with self._changed:
             self._database.rows(
-                "INSERT INTO jobs (id, kind, payload, state, standing) VALUES (?, ?, ?, 'queued', ?)",
-                (id, kind, json.dumps(payload), standing),
+                "INSERT INTO jobs (id, kind, payload, state, standing, owner) "
+                "VALUES (?, ?, ?, 'queued', ?, ?)",
+                (id, kind, json.dumps(payload), standing, owner),
             )
             self._changed.notify_all()
         return id
@@ -99,11 +120,35 @@ class Jobs:
             )
             self._changed.notify_all()
 
+    def retry(self, id: str) -> None:
+        with self._changed:
+            self._database.rows(
+                "UPDATE jobs SET state = 'queued', error = NULL "
+                "WHERE id = ? AND state IN ('failed', 'cancelled')",
+                (id,),
+            )
+            self._changed.notify_all()
+
+    def revise_result(self, id: str, result: Result) -> None:
+        self._database.rows("UPDATE jobs SET result = ? WHERE id = ?", (json.dumps(result), id))
+
     def in_states(self, *states: str) -> list[Job]:
+        return self._where("state IN (SELECT value FROM json_each(?))", json.dumps(states))
+
+    def of(self, owner: str) -> list[Job]:
+        return self._where("owner = ?", owner)
+
+    def owned(self, owner: str, id: str) -> Job | None:
+        return next(iter(self._where("owner = ? AND id = ?", owner, id)), None)
+
+    def with_results(self, kind: str) -> list[Job]:
+        return self._where("kind = ? AND result IS NOT NULL", kind)
+
+    def _where(self, condition: str, *parameters: object) -> list[Job]:
         rows = self._database.rows(
-            "SELECT id, kind, payload, state, done, total, error FROM jobs "
-            "WHERE state IN (SELECT value FROM json_each(?)) ORDER BY id",
-            (json.dumps(states),),
+            "SELECT id, kind, payload, state, done, total, error, owner, result FROM jobs "
+            f"WHERE {condition} ORDER BY id",
+            parameters,
         )
         return [
             Job(
@@ -114,9 +159,11 @@ class Jobs:
                 done,
                 total,
                 error,
-                self._eta if state == "running" else None,
+                owner,
+                result and json.loads(result),
+                self._etas.get(id) if state == "running" else None,
             )
-            for id, kind, payload, state, done, total, error in rows
+            for id, kind, payload, state, done, total, error, owner, result in rows
         ]
 
     def wait_until_idle(self, seconds: float) -> bool:
@@ -126,24 +173,26 @@ class Jobs:
                 raise closing()
             return not self.in_states("queued", "running")
 
-    def _work(self, handlers: Mapping[str, Handler]) -> None:
+    def _work(self, handlers: Mapping[str, Handler], standing: bool) -> None:
         while not self._closing:
             try:
-                if job := self._take():
+                if job := self._take(standing):
                     self._run(job, handlers.get(job.kind, _unknown_kind))
             except sqlite3.Error as error:
                 log.warning("Jobs cannot be saved: %s", error)
                 time.sleep(_RETRY_SECONDS)
 
-    def _take(self) -> Job | None:
-        with self._changed:
+    def _take(self, standing: bool) -> Job | None:
+        def waiting() -> list[Job]:
             # One that is still marked as running could not be marked as finished, on a full disk.
-            self._changed.wait_for(lambda: self._closing or self.in_states("queued", "running"))
+            return self._where("state IN ('queued', 'running') AND standing = ?", standing)
+
+        with self._changed:
+            self._changed.wait_for(lambda: self._closing or waiting())
             if self._closing:
                 return None
-            job = self.in_states("queued", "running")[0]
+            job = waiting()[0]
             self._database.rows("UPDATE jobs SET state = 'running' WHERE id = ?", (job.id,))
-            self._eta = None
             return job
 
     def _run(self, job: Job, handler: Handler) -> None:
@@ -157,23 +206,28 @@ class Jobs:
             if self._closing or not still_running:
                 raise _InterruptedError
             if done > job.done:
-                self._eta = (time.monotonic() - started) / (done - job.done) * (total - done)
+                self._etas[job.id] = (time.monotonic() - started) / (done - job.done) * (total - done)
 
         try:
-            handler(job, report)
+            result = handler(job, report)
         except _InterruptedError:
             return
+        except KgError as error:
+            if not self._closing:
+                self._finish(job, "failed", error=error.message)
         except Exception as error:
             log.exception("The %s job %s failed", job.kind, job.id)
-            self._finish(job, "failed", str(error))
+            self._finish(job, "failed", error=str(error))
         else:
-            self._finish(job, "done", None)
+            self._finish(job, "done", result=result)
+        finally:
+            self._etas.pop(job.id, None)
 
-    def _finish(self, job: Job, state: str, error: str | None) -> None:
+    def _finish(self, job: Job, state: str, error: str | None = None, result: Result | None = None) -> None:
         with self._changed, self._database.transaction() as sql:
             sql.execute(
-                "UPDATE jobs SET state = ?, error = ? WHERE id = ? AND state = 'running'",
-                (state, error, job.id),
+                "UPDATE jobs SET state = ?, error = ?, result = ? WHERE id = ? AND state = 'running'",
+                (state, error, result and json.dumps(result), job.id),
             )
             sql.execute("DELETE FROM jobs WHERE id = ? AND state = 'done' AND standing", (job.id,))
             self._changed.notify_all()
@@ -182,6 +236,6 @@ class Jobs:
         with self._changed:
             self._closing = True
             self._changed.notify_all()
-        if self._thread:
-            self._thread.join()
+        for thread in self._threads:
+            thread.join()
         self._database.close()

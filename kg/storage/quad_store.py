@@ -272,12 +272,12 @@ class QuadStore:
         ontologies = set(self.ontologies)
         if DIRECTORY in edited_graphs:
             self._read_directory()
+            self.inferences.premises = Premises(self._store, self.user_graphs)
         edited_graphs |= {
             subject for graph, subject in edits if graph == DIRECTORY and isinstance(subject, NamedNode)
         }
         if not edited_graphs.isdisjoint([VOCABULARY, *ontologies, *self.ontologies]):
             self.vocabulary_version += 1
-            self.inferences.premises = Premises(self._store, self.user_graphs)
         self._unflushed += sum(map(len, edits.values()))
         if self._unflushed > _QUADS_PER_FLUSH:
             # RocksDB would otherwise hold hundreds of megabytes of recent writes in memory.

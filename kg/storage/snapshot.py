@@ -13,10 +13,10 @@ from pathlib import Path
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store, parse
 
 from kg.model.scopes import ScopeSet
-from kg.model.terms import FIXED_PREFIXES, KGS
+from kg.model.terms import FIXED_PREFIXES
 from kg.storage import graphs, queries
 from kg.storage.delta import Delta
-from kg.storage.inferences import Inferences
+from kg.storage.inferences import Inferences, chains_left_out
 from kg.storage.premises import Premises
 
 
@@ -94,9 +94,10 @@ class Snapshot:
         return Premises(self.store, dataset.user_graphs, dataset.scopes)
 
     def _take_to_its_time(self, dataset: Dataset, undo: tuple[list[str], list[str]]) -> list[Quad]:
-        """Returns the quads that came back. Chains too large in the whole store may fit in this part of it."""
-        marks = self.store.quads_for_pattern(None, KGS.chainsLeftOut, None, graphs.BOOKKEEPING)
-        if not (left_out := {quad.subject for quad in marks}) and not dataset.past:
+        """Returns the quads that came back. Chains too many for the whole store may fit in this part."""
+        left_out = chains_left_out(self.premises(dataset))
+        if not dataset.past and all(scopes <= dataset.scopes for scopes in left_out.values()):
+            self.too_large = list(left_out)
             return []
         self._editable()
         inferences = Inferences(self.premises(dataset))

@@ -100,3 +100,12 @@ def test_a_damaged_job_file_does_not_keep_the_store_from_starting(path):
     with closing(Jobs(path)) as jobs:
         jobs.enqueue("quick", {})
         assert states(jobs) == ["queued"]
+
+
+def test_a_long_job_does_not_hold_up_a_standing_one(jobs):
+    endless, swept = Endless(), threading.Event()
+    jobs.start({"slow": endless, "sweep": lambda *_: swept.set()})
+    jobs.enqueue("slow", {})
+    assert endless.under_way.wait(PATIENCE)
+    jobs.ensure("sweep")
+    assert swept.wait(PATIENCE)
