@@ -12,22 +12,25 @@ Edges = Mapping[Node, set[Node]]
 
 class Chains:
     def __init__(self, axioms: Sequence[Tree]) -> None:
-        above: defaultdict[Node, set[Node]] = defaultdict(set)
         self._feeds: defaultdict[Node, set[Node]] = defaultdict(set)
+        above: defaultdict[Node, set[Node]] = defaultdict(set)
         chained: set[Node] = {*typed(axioms, OWL.TransitiveProperty)}
         for one in axioms:
-            if one.predicate == OWL.propertyChainAxiom and isinstance(one.object, Items):
-                chained.add(one.subject)
-                for link in _inner_links(one.subject, one.object.items):
-                    self._feeds[link].add(one.subject)
-            elif one.predicate in (RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf):
-                above[one.subject].add(_named(one.object))
-                above[_named(one.object)].update([] if one.predicate == RDFS.subPropertyOf else [one.subject])
+            subject = one.subject if one.predicate else _named(one)
+            for predicate, end in one.properties:
+                if predicate == OWL.propertyChainAxiom and isinstance(end, Items):
+                    chained.add(subject)
+                    for link in _inner_links(subject, end.items):
+                        self._feeds[link].add(subject)
+                elif predicate in (RDFS.subPropertyOf, OWL.equivalentProperty, OWL.inverseOf):
+                    for edges in [above] if predicate == OWL.inverseOf else [above, self._feeds]:
+                        edges[subject].add(_named(end))
+                        edges[_named(end)].update([] if predicate == RDFS.subPropertyOf else [subject])
         self.composite = _reached(chained, above)
         """No axiom may count their values."""
 
     def is_regular(self, result: Node, chain: Sequence[Node]) -> bool:
-        """False if chains lead from the result back into this one."""
+        """False if chains and the hierarchy lead from the result back into this one."""
         return _reached([result], self._feeds).isdisjoint(_inner_links(result, chain))
 
 

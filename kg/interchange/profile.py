@@ -87,6 +87,10 @@ class Profile:
         if not isinstance(subject, NamedNode) or predicate is None:
             return stored
         end = stored.object
+        if predicate in _CLASS_BUILDERS:  # As OWL 1 defined a class.
+            is_sole = predicate != OWL.oneOf and isinstance(end, Items) and len(end.items) == 1
+            expression = Tree(BlankNode(), ((RDF.type, _CLASS), (predicate, end)))
+            return axiom(subject, OWL.equivalentClass, _items(end)[0] if is_sole else expression)
         if predicate == RDF.type and end in (*CLASS_TYPES, *PROPERTY_TYPES):
             return axiom(subject, predicate, _CLASS if end in CLASS_TYPES else self._types.of(subject))
         if (
@@ -113,8 +117,6 @@ class Profile:
                 _DATATYPE if predicate == OWL.equivalentClass and self._types.is_datatype(subject) else _CLASS
             )
             self._all([subject, end], role)
-        elif predicate in _CLASS_BUILDERS:
-            self._all([subject, Tree(BlankNode(), ((predicate, end),))], _CLASS)
         elif predicate == OWL.disjointUnionOf:
             self._all([subject, *_items(end, 2)], _CLASS)
         elif predicate == OWL.hasKey:

@@ -42,7 +42,7 @@ class VocabularyEdits:
         self._refused: set[str] = set()
 
     def follow(self, renames: Renames) -> None:
-        """Renaming leaves an imported ontology as it was given, but here its own editor has changed the IRI."""
+        """`rename` leaves an imported ontology as it was given, but here its editor changed the IRI."""
         for home, graph in self._graphs.items():
             if home != VOCABULARY:
                 graph.rename(renames)
@@ -68,8 +68,7 @@ class VocabularyEdits:
         for one in map(self._about_own_term, (*added, *filter(self._is_undeclared, declarations))):
             subject = (one.annotated or one).subject
             if subject in self._core:
-                if not is_declaration(one):
-                    self._refuse(one)
+                self._refuse(one)
             elif subject in used_both_ways and is_declaration(one):
                 self._home(one).add(axiom(NamedNode(subject.value), RDF.type, RDF.Property))
             elif not _is_stand_in(subject):
@@ -110,6 +109,8 @@ class VocabularyEdits:
                         )
 
     def _refuse(self, one: Tree) -> None:
+        if is_declaration(one):  # A core predicate is declared after its uses, which change.
+            return
         subject = (one.annotated or one).subject
         self._refused.add(local_name(subject) if isinstance(subject, NamedNode) else "an anonymous class")
 

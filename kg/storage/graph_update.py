@@ -9,6 +9,8 @@ from kg.storage.delta import Delta
 from kg.storage.graphs import BOOKKEEPING, DIRECTORY
 
 _QUADS_PER_UPDATE = 2_000
+_QUADS_WORTH_BULK = 10_000
+"""From here on, writing RocksDB's files directly is about three times as fast as going through its log."""
 _ATOMIC_GRAPHS = (f"<{graphs.PREFIX}records/", f"<{graphs.PREFIX}current/", str(BOOKKEEPING), str(DIRECTORY))
 
 
@@ -23,8 +25,12 @@ def write_delta(store: Store, delta: Delta) -> None:
     if len(delta) > _QUADS_PER_UPDATE or any(map(_has_blank_node, (*removed, *added))):
         for quad in filter(is_free_rdf, removed):
             store.remove(quad)
-        store.extend(filter(is_free_rdf, added))
-        removed, added = ([quad for quad in quads if not is_free_rdf(quad)] for quads in (removed, added))
+        free: list[Quad] = []
+        removed, atomic = [quad for quad in removed if not is_free_rdf(quad)], list[Quad]()
+        for quad in added:
+            (free if is_free_rdf(quad) else atomic).append(quad)
+        (store.bulk_extend if len(free) > _QUADS_WORTH_BULK else store.extend)(free)
+        added = atomic
     store.update(f"DELETE DATA {{ {_as_data(removed)} }}; INSERT DATA {{ {_as_data(added)} }}")
 
 

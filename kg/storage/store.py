@@ -224,7 +224,7 @@ class Store:
 
     def _refuse_if_disk_is_full(self, delta: Delta) -> None:
         """Refusing early leaves room for the layers to apply whatever the journal has accepted."""
-        text = sum(len(str(quad.object)) for quad in delta.added)
+        text = sum(len(getattr(quad.object, "value", "")) for quad in delta.added)
         needed = self._reserve + len(delta) * _BYTES_PER_QUAD + text * _COPIES_OF_TEXT
         if (free := shutil.disk_usage(self.directory).free) < needed:
             raise _cannot_write(

@@ -20,13 +20,15 @@ PLAIN = f"""<urn:o> <{RDF}type> <{OWL}Ontology> .
 <urn:o#Café> <{RDFS}comment> "crème\\nbrûlée"@fr .
 """
 SAMPLES = {
-    "turtle": f'{PREFIXES}<urn:o> a owl:Ontology .\n<urn:o#Café> a owl:Class ;\n<{RDFS}comment> """crème\nbrûlée"""@fr .\n',
+    "turtle": f"{PREFIXES}<urn:o> a owl:Ontology .\n"
+    f'<urn:o#Café> a owl:Class ;\n<{RDFS}comment> """crème\nbrûlée"""@fr .\n',
     "ntriples": PLAIN,
     "rdfxml": f"""<!DOCTYPE rdf:RDF [ <!ENTITY o 'urn:o'> <!ENTITY in "&o;#"> ]>\n{XML_ROOT}
 <owl:Ontology rdf:about="&o;"/>
 <owl:Class rdf:about="&in;Café"><rdfs:comment xml:lang="fr">crème\nbrûlée</rdfs:comment></owl:Class>
 </rdf:RDF>\n""",
-    "jsonld": f"""{{"@context": {{"owl": "{OWL}", "note": {{"@id": "{RDFS}comment", "@container": "@language"}}}},
+    "jsonld": f"""{{"@context": {{"owl": "{OWL}",
+"note": {{"@id": "{RDFS}comment", "@container": "@language"}}}},
 "@graph": [{{"@id": "urn:o", "@type": "owl:Ontology"}},
 {{"@id": "urn:o#Café", "@type": "owl:Class", "note": {{"fr": "crème\\nbrûlée"}}}}]}}\n""",
     "owlxml": f"""<Ontology xmlns="{OWL}" ontologyIRI="urn:o">
@@ -35,7 +37,8 @@ SAMPLES = {
 <Literal xml:lang="fr">crème\nbrûlée</Literal></AnnotationAssertion>\n</Ontology>\n""",
     "functional": """# A comment\nPrefix(:=<urn:o#>)\nOntology(<urn:o>\nDeclaration(Class(:Café))
 AnnotationAssertion(rdfs:comment :Café "crème\nbrûlée"@fr))\n""",
-    "manchester": 'Prefix: : <urn:o#>\nOntology: <urn:o>\nClass: Café\n Annotations: rdfs:comment "crème\nbrûlée"@fr\n',
+    "manchester": "Prefix: : <urn:o#>\nOntology: <urn:o>\nClass: Café\n"
+    ' Annotations: rdfs:comment "crème\nbrûlée"@fr\n',
 }
 SAVED = {
     "clean": str.encode,
@@ -97,7 +100,7 @@ REFUSED = [
     (f'<!DOCTYPE r SYSTEM "r.dtd">{XML_ROOT}<e:A rdf:about="&gone;A"/></rdf:RDF>', "&gone; is not declared"),
     (XML_ROOT + "<e:A><e:p>" * 5000, "nest more than"),
     ("<!DOCTYPE html><html><body>Not found</body></html>", "neither RDF/XML nor OWL/XML"),
-    (SAMPLES["jsonld"][:-9], "line 3, column"),
+    (SAMPLES["jsonld"][:-9], "line 4, column"),
     ('{"@id": "urn:a",\n"urn:p": {"@id": "urn:b c"}}', "line 2.*urn:b c"),
     ('{"@id": "a", "urn:p": 1}', "Give a base"),
     ('{"urn:p":' * 5000, "nests more than"),

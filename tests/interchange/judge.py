@@ -35,7 +35,7 @@ def _comparable(axiom):
     """Anonymous individuals all look alike, and two inverses may be named in either order."""
     if axiom.startswith("InverseObjectProperties("):
         axiom = " ".join(sorted(re.split(r"[() ]", axiom)))
-    return _ANONYMOUS.sub("_:", axiom)
+    return _ANONYMOUS.sub("_:", axiom).replace("<file:///", "<file:/")
 
 
 class Judge:

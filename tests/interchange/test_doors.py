@@ -56,7 +56,7 @@ def test_a_terminal_gets_a_progress_bar(shell, tmp_path):
     command = [*KG, "import", tmp_path / "one.nt", "--data", shell.directory]
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=theirs, check=True, timeout=120)
     os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
         assert b"#####" in terminal.read(10_000)
 
 

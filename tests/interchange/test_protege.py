@@ -210,9 +210,12 @@ def test_edits_to_individuals_become_dated_facts(team, judge):
     ada, ben = iri(team, "Ada"), iri(team, "Ben")
     edited = judge.save(
         live(team, individuals=True),
-        add=f"""Declaration(Class(kg:Intern)) SubClassOf(kg:Intern kg:Person) ClassAssertion(kg:Intern kg:Cy_Young)
-            ObjectPropertyAssertion(kg:knows {ada} kg:Cy_Young) DataPropertyAssertion(kg:desk {ada} "15"^^xsd:integer)
-            DataPropertyAssertion(<{KG}likes--value> {ben} "chess") AnnotationAssertion(rdfs:label {ben} "Benjamin")""",
+        add=f"""Declaration(Class(kg:Intern)) SubClassOf(kg:Intern kg:Person)
+            ClassAssertion(kg:Intern kg:Cy_Young)
+            ObjectPropertyAssertion(kg:knows {ada} kg:Cy_Young)
+            DataPropertyAssertion(kg:desk {ada} "15"^^xsd:integer)
+            DataPropertyAssertion(<{KG}likes--value> {ben} "chess")
+            AnnotationAssertion(rdfs:label {ben} "Benjamin")""",
         remove=f"""ObjectPropertyAssertion(kg:knows {ada} {ben}) AnnotationAssertion(rdfs:label {ben} "Ben")
             DataPropertyAssertion(kg:desk {ada} "14"^^xsd:integer)""",
     )

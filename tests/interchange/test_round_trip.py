@@ -20,10 +20,9 @@ def lost_and_gained(before, after):
 def read_by_rdflib(path, monkeypatch):
     """A parser that shares nothing with kg's."""
     monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
-    graph = rdflib.Graph().parse(
+    return rdflib.Graph().parse(
         data=path.read_bytes(), format=RDF_FORMATS[path.suffix], publicID=path.as_uri()
     )
-    return graph.serialize(format="nt")
 
 
 def test_the_lists_name_every_published_ontology(test_data):
@@ -38,10 +37,11 @@ def test_a_published_ontology_comes_back_whole_and_loads_only_once(
     original = path = test_data.resolve() / "ontologies" / name
     graph = upload(memory, path.read_bytes(), base=path.as_uri())["graph"]
     if path.suffix in RDF_FORMATS:
-        triples = read_by_rdflib(path, monkeypatch)
+        theirs = read_by_rdflib(path, monkeypatch)
+        triples = theirs.serialize(format="nt")
         for format in ("turtle", "rdfxml", "jsonld"):
             assert exported(memory, graph, format) == canonical(parse(triples, RdfFormat.N_TRIPLES))
-        original = triples if path.suffix == ".jsonld" else path
+        original = theirs.serialize(format="xml") if path.suffix == ".jsonld" else path
     after = judge.axioms(memory.export_rdf(graph=graph, format="rdfxml")["text"])
     assert lost_and_gained(judge.axioms(original), after) == ([], [])
     assert upload(memory, path.read_bytes(), base=path.as_uri())["commit"] is None
@@ -79,6 +79,30 @@ def test_literals_and_prefixes_come_back_as_they_were_given(memory):
         assert exported(memory, graph, format) == canonical(parse(text, RdfFormat.TURTLE))
     assert "@prefix : <http://example.org/>" in memory.export_rdf()["text"]
     assert 'xmlns="http://example.org/"' in memory.export_rdf(format="RDF/XML")["text"]
+
+
+def test_an_xsd_int_conforms_to_a_shape_that_asks_for_one_and_comes_back_the_same(memory):
+    shape = ":S a sh:NodeShape ; sh:targetSubjectsOf :p ; sh:property [ sh:path :p ; sh:datatype xsd:int ] ."
+    memory.import_rdf(text=f"@prefix sh: <http://www.w3.org/ns/shacl#> . {PREFIXES} {shape}")
+    memory.import_rdf(text=f'{PREFIXES} :a :p "7"^^xsd:int .')
+    assert memory.validate()["conforms"]
+    assert '"7"^^xsd:int' in memory.export_rdf()["text"]
+    with pytest.raises(KgError, match="E_VALIDATION"):
+        memory.import_rdf(text=f'{PREFIXES} :b :p "seven" .')
+
+
+def test_an_iri_with_a_space_is_refused_when_written_so_an_export_always_loads(memory):
+    spaced = "http://example.org/a b"
+    memory.remember(entities=[{"name": "A <b> c", "kind": "Person", "properties": {"shoe size/EU": 42}}])
+    for operation, arguments in (
+        ("import_rdf", {"text": f"Ontology(Declaration(Class(<{spaced}>)))"}),
+        ("define_kind", {"name": "Pet", "description": "An animal.", "same_as": [spaced]}),
+        ("add_identifier", {"ref": "A <b> c", "type": "iri", "value": spaced}),
+        ("remember", {"facts": [{"subject": "A <b> c", "predicate": spaced, "value": 1}]}),
+    ):
+        with pytest.raises(KgError, match="E_VALIDATION.*IRI"):
+            memory.call(operation, **arguments)
+    assert memory.import_rdf(text=memory.export_rdf(individuals=True)["text"])["commit"] is None
 
 
 def test_an_earlier_state_of_a_graph_can_be_exported(memory):

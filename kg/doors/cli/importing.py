@@ -12,6 +12,7 @@ import click
 from kg.doors.catalog import catalog
 from kg.doors.cli.files import STANDARD_INPUT, file_uri, read_bytes
 from kg.doors.cli.invocation import Invocation
+from kg.doors.cli.markdown_folder import import_markdown, is_markdown_source
 from kg.doors.cli.operation_command import OperationCommand
 from kg.doors.cli.output import show_reply
 from kg.doors.cli.owl_imports import Folder, may_import, plain
@@ -33,10 +34,11 @@ class ImportCommand(OperationCommand):
         properties = {
             name: one for name, one in entry.schema["properties"].items() if name not in _FROM_THE_DISK
         }
+        properties["overwrite"] = catalog()["import_documents"].schema["properties"]["overwrite"]
         super().__init__(entry._replace(schema={"properties": properties}, positional=[]), "import")
         self.params[0].metavar = "PATH"
         self.help = (
-            "Load an RDF or OWL file in any common syntax, gzipped or not.\n\n"
+            "Load an RDF or OWL file in any common syntax, gzipped or not, or a folder of Markdown.\n\n"
             "Its owl:imports are looked for in catalog-v001.xml and in the files beside it. Data is added; "
             "the same ontology again replaces its graph; an edited export applies just its edits. "
             "A lone - reads stdin."
@@ -50,6 +52,9 @@ class ImportCommand(OperationCommand):
     def invoke(self, ctx: click.Context) -> None:
         invocation, given = ctx.ensure_object(Invocation), self.arguments(ctx.params)
         [name] = ctx.params["_words"]
+        if is_markdown_source(name):
+            import_markdown(name, given, invocation)
+            return
         content = read_bytes(name, limits.IMPORT_BYTES)
         with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
             upload = _upload(name, content, progress) | {

@@ -1,0 +1,77 @@
+"""kg and the bare Oxigraph server, each on a free loopback port, and the music graph to load into them."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from http.client import HTTPConnection
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.scratch import KG
+
+DATA = Path(__file__).resolve().parents[1] / os.environ.get("KG_TEST_DATA", "../shared/data")
+MUSIC = DATA / "instances" / "music.ttl.gz"
+_START_SECONDS = 300
+
+
+def send(server: HTTPConnection, method: str, path: str, turtle: bytes | None = None) -> bytes:
+    headers = {"Content-Type": "text/turtle"} if turtle else {"Accept": "application/sparql-results+json"}
+    server.request(method, path, turtle, headers)
+    response = server.getresponse()
+    body = response.read()
+    if response.status >= 300:
+        raise SystemExit(f"{method} {path} got HTTP {response.status}: {body[:300]!r}")
+    return body
+
+
+def kg_server(directory: Path) -> AbstractContextManager[HTTPConnection]:
+    (directory / "kg.toml").write_text('embedder = "none"')
+    port = _free_port()
+    return _serving([*KG, "serve", "--data", directory, "--port", str(port)], port)
+
+
+def bare_server(directory: Path) -> AbstractContextManager[HTTPConnection]:
+    port = _free_port()
+    return _serving(
+        [_oxigraph(), "serve", "--location", directory / "oxigraph", "--bind", f"127.0.0.1:{port}"], port
+    )
+
+
+def _oxigraph() -> Path:
+    """The release of the library that kg runs on, in an environment of its own."""
+    release = version("pyoxigraph")
+    environment = Path(sys.prefix) / f"oxigraph-{release}"
+    if not (program := environment / "bin" / "oxigraph").exists():
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        subprocess.run([environment / "bin" / "pip", "install", "-q", f"oxigraph=={release}"], check=True)
+    return program
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def _serving(command: list[str | Path], port: int) -> Iterator[HTTPConnection]:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            with closing(HTTPConnection("127.0.0.1", port, timeout=_START_SECONDS)) as server:
+                _connect(server, process)
+                yield server
+        finally:
+            process.terminate()
+
+
+def _connect(server: HTTPConnection, process: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            return server.connect()
+        except ConnectionRefusedError:
+            time.sleep(0.1)
+    raise SystemExit(f"{process.args} did not start.")
