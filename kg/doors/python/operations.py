@@ -17,6 +17,197 @@ class Operations(ABC):
     @abstractmethod
     def _run(self, operation: str, parameters: dict[str, Any]) -> object: ...
 
+    def backlinks(
+        self,
+        path: str | None = None,
+        *,
+        ref: str | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Backlinks:
+        """The documents that link to a document or an entity, and those that it links to, each once.
+
+        path: Its path, or its title.
+        ref: Instead of path.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Backlinks", self._run("backlinks", locals()))
+
+    def edit_document(
+        self,
+        path: str,
+        old: str,
+        new: str,
+        *,
+        replace_all: bool | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.DocumentWritten:
+        """Replace one piece of a document's text, as a new revision.
+
+        path: A path, a title or a ref.
+        old: The exact text to replace.
+        new: What takes its place.
+        replace_all: Replace it wherever it occurs.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.DocumentWritten", self._run("edit_document", locals()))
+
+    def import_documents(
+        self,
+        documents: Sequence[_types.DocumentFileInput],
+        *,
+        overwrite: bool | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.DocumentsImported:
+        """Bring in Markdown files in one commit. One that cannot come in is skipped with a warning.
+
+        documents: Markdown files. A link may lead to a file of an earlier or a later batch.
+        overwrite: Also replace documents that were written or changed in kg.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.DocumentsImported", self._run("import_documents", locals()))
+
+    def lint_documents(
+        self,
+        *,
+        limit: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Lint:
+        """Find orphans, dead links, contradictions, dangling edges, near duplicates and name collisions.
+
+        limit: Findings of each sort. The rest are counted.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Lint", self._run("lint_documents", locals()))
+
+    def list_documents(
+        self,
+        *,
+        prefix: str | None = None,
+        tag: str | None = None,
+        pinned: bool | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **unknown: Never,
+    ) -> _types.Documents:
+        """List documents without their bodies, the latest written first.
+
+        prefix: How their paths start, such as people/.
+        tag: A tag, which includes those nested under it.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        limit: Items in one page.
+        cursor: The last page's next_cursor.
+        """
+        return cast("_types.Documents", self._run("list_documents", locals()))
+
+    def move_document(
+        self,
+        path: str,
+        to: str,
+        *,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.DocumentMoved:
+        """Give a document another path. It keeps its ref, and the links to it are rewritten.
+
+        path: A path, a title or a ref.
+        to: The new path.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.DocumentMoved", self._run("move_document", locals()))
+
+    def read_document(
+        self,
+        path: str | None = None,
+        *,
+        ref: str | None = None,
+        revision: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.DocumentRead:
+        """Read a document exactly as it was written, with its tags, links, backlinks and observations.
+
+        path: Its path, or its title.
+        ref: Instead of path.
+        revision: Counted from 1. Default: the latest.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.DocumentRead", self._run("read_document", locals()))
+
+    def write_document(
+        self,
+        path: str,
+        body: str,
+        *,
+        tags: Sequence[str] | None = None,
+        pinned: bool | None = None,
+        overwrite: bool | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.DocumentWritten:
+        """Write a Markdown document as a new revision. Its links and observations become facts.
+
+        path: Within the vault, such as people/Ada King.md.
+        body: Markdown, with front matter and [[wikilinks]].
+        tags: Besides those in the body. Default: those given before.
+        pinned: Default: as before.
+        overwrite: Replace a different body. It stays as an earlier revision.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.DocumentWritten", self._run("write_document", locals()))
+
     def about(
         self,
         ref: str,
@@ -174,7 +365,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord:
+    ) -> _types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.RevisionRecord | _types.TombstoneRecord | _types.QueryRecord:
         """Read one record with its provenance. An entity comes with its current facts in both directions.
 
         ref: A ref, an id, an IRI, a name, or self.
@@ -187,7 +378,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.TombstoneRecord | _types.QueryRecord", self._run("get", locals()))
+        return cast("_types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.RevisionRecord | _types.TombstoneRecord | _types.QueryRecord", self._run("get", locals()))
 
     def history(
         self,

@@ -12,6 +12,11 @@ from typing import Any, Literal, NotRequired, TypedDict
 Time = str | date | datetime
 
 
+class DocumentFileInput(TypedDict):
+    path: str
+    body: str
+
+
 class EntityInput(TypedDict):
     description: NotRequired[str]
     aliases: NotRequired[Sequence[str]]
@@ -82,6 +87,20 @@ class TripleInput(TypedDict):
     predicate: str
     object: NotRequired[str]
     value: NotRequired[Any]
+
+
+class Backlink(TypedDict):
+    ref: str
+    path: str
+    title: str
+    predicates: list[str]
+
+
+class Backlinks(TypedDict):
+    explain: NotRequired[Explanation]
+    ref: str
+    backlinks: list[Backlink]
+    links: list[DocumentLink]
 
 
 class BatchRemembered(TypedDict):
@@ -188,6 +207,22 @@ class Counts(TypedDict):
     scopes: int
 
 
+class DanglingEdge(TypedDict):
+    ref: str
+    path: str
+    title: str
+    target: str
+    predicate: str
+    fact: NotRequired[str]
+
+
+class DeadLink(TypedDict):
+    ref: str
+    path: str
+    title: str
+    target: str
+
+
 class Defined(TypedDict):
     commit: str | None
     scope: str | list[str]
@@ -204,6 +239,110 @@ class Difference(TypedDict):
     corrected: list[FactRow]
     next_cursor: str | None
     warnings: NotRequired[list[str]]
+
+
+class DocumentContradiction(TypedDict):
+    reason: str
+    documents: list[DocumentName]
+    fact: NotRequired[str]
+
+
+class DocumentEdge(TypedDict):
+    ref: str
+    subject: End
+    predicate: str
+    object: End
+
+
+class DocumentLink(TypedDict):
+    target: str
+    ref: str | None
+    path: str | None
+    title: str | None
+    predicates: NotRequired[list[str]]
+    headings: NotRequired[list[str]]
+    alias: NotRequired[str]
+    embed: NotRequired[bool]
+
+
+class DocumentMoved(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    path: str
+    title: str
+    outcome: Literal['created', 'updated', 'unchanged']
+    revision: int
+    edges: list[DocumentEdge]
+    unresolved: list[str]
+    rewritten: list[DocumentName]
+
+
+class DocumentName(TypedDict):
+    ref: str
+    path: str
+    title: str
+
+
+class DocumentRead(TypedDict):
+    explain: NotRequired[Explanation]
+    ref: str
+    path: str
+    title: str
+    scope: str | list[str]
+    tags: list[str]
+    pinned: bool
+    trust: str
+    revision: int
+    updated_at: str
+    latest_revision: int
+    body: str
+    frontmatter: dict[str, Any]
+    links: list[DocumentLink]
+    backlinks: list[Backlink]
+    observations: list[ObservationRow]
+
+
+class DocumentRow(TypedDict):
+    ref: str
+    path: str
+    title: str
+    scope: str | list[str]
+    tags: list[str]
+    pinned: bool
+    trust: str
+    revision: int
+    updated_at: str
+
+
+class DocumentWritten(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str
+    path: str
+    title: str
+    outcome: Literal['created', 'updated', 'unchanged']
+    revision: int
+    edges: list[DocumentEdge]
+    unresolved: list[str]
+
+
+class Documents(TypedDict):
+    explain: NotRequired[Explanation]
+    documents: list[DocumentRow]
+    next_cursor: str | None
+
+
+class DocumentsImported(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    notes: int
+    entities: int
+    facts: int
+    documents: dict[str, int]
 
 
 class Edited(TypedDict):
@@ -278,6 +417,9 @@ class EntityRecord(TypedDict):
     superseded_by: NotRequired[list[str]]
     shadowed: NotRequired[list[EntityRow]]
     feedback: NotRequired[Votes]
+    path: NotRequired[str]
+    revision: NotRequired[int]
+    body: NotRequired[str]
 
 
 class EntityRow(TypedDict):
@@ -473,6 +615,7 @@ class Hit(TypedDict):
     changed_files: NotRequired[list[str]]
     outdated: NotRequired[bool]
     title: NotRequired[str]
+    path: NotRequired[str]
     author: NotRequired[str]
     truncated: NotRequired[bool]
     contested_by: NotRequired[list[str]]
@@ -641,6 +784,17 @@ class Link(TypedDict):
     graph: NotRequired[str]
 
 
+class Lint(TypedDict):
+    explain: NotRequired[Explanation]
+    orphans: list[DocumentName]
+    dead_links: list[DeadLink]
+    contradictions: list[DocumentContradiction]
+    dangling_edges: list[DanglingEdge]
+    near_duplicates: list[NearDuplicate]
+    name_collisions: list[NameCollision]
+    counts: dict[str, int]
+
+
 class Loaded(TypedDict):
     graph: str
     triples: int
@@ -676,6 +830,17 @@ class Merged(TypedDict):
 class Models(TypedDict):
     embedder: str | None
     reranker: NotRequired[str]
+
+
+class NameCollision(TypedDict):
+    name: str
+    documents: list[DocumentName]
+    entities: list[str]
+
+
+class NearDuplicate(TypedDict):
+    documents: list[DocumentName]
+    similarity: float
 
 
 class Neighbor(TypedDict):
@@ -756,6 +921,13 @@ class NoteWritten(TypedDict):
     ref: str
     outcome: Literal['created', 'unchanged', 'updated']
     superseded: NotRequired[list[str]]
+
+
+class ObservationRow(TypedDict):
+    category: str
+    text: str
+    tags: list[str]
+    context: str | None
 
 
 class Ontology(TypedDict):
@@ -989,6 +1161,18 @@ class Retracted(TypedDict):
     retracted: list[str]
     valid_until: NotRequired[str]
     replaced_by: NotRequired[str]
+
+
+class RevisionRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['revision']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    document: str
+    revision: int
+    body: str | None
 
 
 class Rows(TypedDict):
