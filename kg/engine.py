@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from kg.corrections.erasing import erase_dangling_facts
+from kg.documents.linking import follow_entities
+from kg.documents.vault import Touched, Vault
 from kg.memory.following import follow_terms
 from kg.memory.indexing import index_entries
 from kg.memory.slots import follow_vocabulary
@@ -18,7 +20,7 @@ from kg.model.settings import Settings
 from kg.ontology.usage import keep_names
 from kg.ontology.validation import validate
 from kg.operations.call import Call, Services
-from kg.operations.declaration import find_operation
+from kg.operations.declaration import Effect, find_operation
 from kg.reasoning.reason import run_reason
 from kg.reasoning.report import CLEAR_FINDINGS, REASON, clear_findings, note_erasure
 from kg.recall.embedding import EmbeddingService
@@ -34,6 +36,7 @@ _FEATURES = (
     "ontology",
     "memory",
     "recall",
+    "documents",
     "corrections",
     "graph",
     "sparql",
@@ -75,11 +78,24 @@ class Engine:
     def __init__(self, directory: Path, settings: Settings) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:
+            touched = Touched()
+
+            def committed() -> None:
+                touched.commit()
+                _follow_up(store, jobs, embeddings)
+
             rules = Rules(
-                consequences=[keep_names, follow_terms, follow_vocabulary, erase_dangling_facts],
+                consequences=[
+                    follow_entities,
+                    keep_names,
+                    follow_terms,
+                    follow_vocabulary,
+                    erase_dangling_facts,
+                    touched.draft,
+                ],
                 validate=partial(validate, strict=settings.strict),
                 index_entries=index_entries,
-                committed=lambda: _follow_up(store, jobs, embeddings),
+                committed=committed,
                 erased=self._let_go_of_erased,
             )
             store = Store(directory, settings, rules)
@@ -94,6 +110,8 @@ class Engine:
             opened.callback(embeddings.close)
             reranker = Reranker(settings)
             opened.callback(reranker.close)
+            vault = Vault(store, touched)
+            opened.callback(vault.close)
             jobs.start(
                 {
                     "embed": embeddings.run_job,
@@ -104,7 +122,7 @@ class Engine:
             )
             _follow_up(store, jobs, embeddings)
             note_erasure(jobs)  # The last owner may have died just after one.
-            self.services = Services(settings, store, jobs, workers, usage, embeddings, reranker)
+            self.services = Services(settings, store, jobs, workers, usage, embeddings, reranker, vault)
             self._opened = opened.pop_all()
 
     def _let_go_of_erased(self) -> None:
@@ -114,7 +132,13 @@ class Engine:
     def run(self, name: str, arguments: dict[str, Any], call: Call) -> dict[str, Any]:
         """The only error that it raises is `KgError`."""
         try:
-            return find_operation(name).run(call, arguments)
+            operation, vault = find_operation(name), self.services.vault
+            if operation.effect == Effect.ERASE:
+                vault.notice(None)  # A file that was just renamed would bring its forgotten text back.
+            reply = operation.run(call, arguments)
+            if operation.effect != Effect.READ:
+                vault.flush()
+            return reply
         except KgError:
             raise
         except Exception as error:

@@ -107,7 +107,7 @@ def status(call: Call, request: AskStatus) -> Status:
         counts=counts,
         last_commit=last_commit,
         models=Models(embedder=services.embeddings.model, reranker=services.reranker.model),
-        degraded=services.degraded(),
+        degraded=services.degraded() + services.vault.degraded(call.caller),
         queues=_queues(services, call.caller),
         usage=UsageStatus(days=request.days, calls=services.usage.calls(caller.user, request.days)),
         recall_latency_ms=_latency(services.usage.durations("recall")),

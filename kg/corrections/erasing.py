@@ -52,7 +52,7 @@ class Eraser:
         return found
 
     def _has_no_other_source(self, record: Description) -> bool:
-        if is_entity(record) or stands_alone(record):
+        if (is_entity(record) and not record.terms(KGS.path)) or stands_alone(record):
             return False
         return all(one in self.doomed for one in record.nodes(PROV.wasDerivedFrom))
 
@@ -107,7 +107,7 @@ class Eraser:
         if note := as_note(record):
             for fact in supported:
                 self._erase_quotations(fact, note)
-        for predicate in (PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy):
+        for predicate in (PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy, KGS.describes):
             for other in self._staying(predicate, iri):
                 change.erase_property(other.iri, predicate, iri, scopes)
         if is_entity(record):

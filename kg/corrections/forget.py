@@ -81,6 +81,8 @@ def forget(change: Change, request: Forget) -> Forgotten:
 
 
 def _refuse_if_it_cannot_go(view: View, iri: NamedNode) -> None:
+    if view.iris.collection(iri) == "revisions":
+        raise invalid(f"{view.iris.ref(iri)} is one revision of a document. Forget the document.")
     if view.iris.collection(iri) in ("commits", "tombstones"):
         raise invalid(f"{view.iris.ref(iri)} is part of the audit trail. Forget the records themselves.")
     if view.imported(iri) and not view.iris.collection(iri):

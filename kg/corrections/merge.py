@@ -50,6 +50,8 @@ def merge(change: Change, request: Merge) -> Merged:
         if len(members(view, keep.iri)) == 1:
             raise invalid(f"keep and drop are both {label(view, keep)}. Name two entities.")
         return Merged(outcome="unchanged", keep=entity_row(view, keep), drop=entity_row(view, drop))
+    if any(one.terms(KGS.path) for one in drop.descriptions):
+        raise invalid(f"{label(view, drop)} is a document. Move its text into the other, and forget it.")
     if keep.kind != drop.kind:
         change.warn(f"{label(view, drop)} is now of the kind {kind_name(view, keep)}.")
     scope_sets = reach.scope_sets(drop.iri)

@@ -40,7 +40,7 @@ from kg.storage.journal import Commit
 from kg.storage.view import View
 
 _TOLD_FIRST = ("tombstones", "entities", "notes", "facts")
-_NOT_TOLD = ("imports", "periods", "commits")
+_NOT_TOLD = ("imports", "periods", "commits", "revisions")
 _COMMITS_PER_READ = 100
 
 

@@ -30,8 +30,8 @@ def anchored_files(note: Note) -> Digests:
 class Anchors:
     """Serves one request: it reads each file once."""
 
-    def __init__(self, settings: Settings, anchor_root: str | None) -> None:
-        self._root = permitted_path(settings, anchor_root) if anchor_root else None
+    def __init__(self, settings: Settings, anchor_root: str | None, vault: Iterable[Path] = ()) -> None:
+        self._root = permitted_path(settings, anchor_root, vault) if anchor_root else None
         self._digests: dict[str, str | None] = {}
 
     def digests(self, paths: Iterable[str]) -> Digests:

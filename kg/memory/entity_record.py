@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pyoxigraph import NamedNode
 
+from kg.memory.documents import read_document_at
 from kg.memory.entities import read_entity
 from kg.memory.feedback import Votes, votes
 from kg.memory.inferred_rows import InferredRow, inferred_fields
@@ -60,6 +61,17 @@ class EntityRecord(Record):
     superseded_by: list[str] | None = unless_empty()
     shadowed: list[EntityRow] | None = unless_empty()
     feedback: Votes | None = unless_empty()
+    path: str | None = unless_empty()
+    """This and the next two are a document's. One that was deleted has no body."""
+    revision: int | None = unless_empty()
+    body: str | None = unless_empty()
+
+
+def _document_fields(view: View, iri: NamedNode) -> dict[str, Any]:
+    if (document := read_document_at(view, iri)) is None:
+        return {}
+    revision = document.revision(view)
+    return {"path": document.path, "revision": revision.number, "body": revision.body}
 
 
 @record_type("entities")
@@ -85,6 +97,7 @@ def entity_record(view: View, iri: NamedNode, paging: Paging) -> EntityRecord:
         next_cursor=page.next_cursor,
         **({} if paging.cursor else inferred_fields(view, Pattern(entity=iri), _INFERRED_SHOWN)),
         **({} if paging.cursor else triple_fields(view, iri, paging.limit)),
+        **_document_fields(view, iri),
         scopes=scopes,
         notes=[end_row(view, note.iri, note.scopes) for note in islice(notes_about(view, iri), _NOTES_SHOWN)],
         merged=[end_row(view, *dropped) for dropped in merged.items()] or None,

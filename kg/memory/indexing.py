@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import NamedNode
 
+from kg.memory.documents import Document, as_document, split_front_matter
 from kg.memory.entities import read_entity
 from kg.memory.facts import Fact, as_fact
 from kg.memory.feedback import learned_confidence
@@ -14,7 +15,7 @@ from kg.memory.notes import Note, as_note
 from kg.memory.wording import sentence
 from kg.model.refs import local_name
 from kg.model.scopes import ScopeSet
-from kg.model.terms import OWL, RDF
+from kg.model.terms import KGS, OWL, RDF, RDFS, SKOS
 from kg.model.timeline import Interval
 from kg.model.times import BEGINNING, FOREVER
 from kg.model.words import name_phrase
@@ -64,6 +65,8 @@ def _entry(view: View, iri: NamedNode, scopes: ScopeSet) -> Entry:
         return _fact_entry(view, fact)
     if note := as_note(description):
         return _note_entry(view, note)
+    if document := as_document(description):
+        return _document_entry(view, document)
     entity = read_entity(view, iri, scopes)
     if not entity or not (
         description or any(one.scopes == scopes and is_individual(one) for one in entity.imported)
@@ -122,6 +125,33 @@ def _note_entry(view: View, note: Note) -> Entry:
             *_name_keys(AUTHOR, [author, *author.split()[:1]]),
             *(entity.value for entity in note.mentions),
         ],
+    )
+
+
+def document_passages(view: View, document: Document) -> list[str]:
+    """Its prose, and then what else it is found by."""
+    front_matter, prose = split_front_matter(document.body(view))
+    entity = read_entity(view, document.iri, document.scopes)
+    labels = [*(entity.aliases if entity else ()), *document.triples.texts(KGS.givenTag), front_matter]
+    described = " ".join([*labels, *document.triples.texts(RDFS.comment)])
+    return [*split_passages(prose), *split_passages(described)] or [document.path]
+
+
+def _document_entry(view: View, document: Document) -> Entry:
+    """Only its latest revision is searched."""
+    if document.is_deleted:
+        return Entry(document.iri, document.scopes)
+    names = [document.title, *document.triples.texts(SKOS.altLabel)]
+    file = document.path.rpartition("/")[2].removesuffix(".md")
+    return Entry(
+        document.iri,
+        document.scopes,
+        "entity",
+        [f"{document.title}\n{text}" for text in document_passages(view, document)],
+        names,
+        title=document.title,
+        learned=learned_confidence(document.triples),
+        keys=_name_keys(CALLED, [*names, file]),
     )
 
 

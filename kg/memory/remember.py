@@ -46,7 +46,8 @@ class BatchRemembered(Written):
 def _hash_anchors(call: Call, payload: Payload) -> Digests | None:
     if not payload.anchors:
         return None if payload.anchors is None else {}
-    return Anchors(call.services.settings, payload.anchor_root).digests(payload.anchors)
+    vault = call.services.vault.folders(call.caller)
+    return Anchors(call.services.settings, payload.anchor_root, vault).digests(payload.anchors)
 
 
 def _hash_all_anchors(call: Call, request: RememberBatch) -> list[Digests | None]:

@@ -9,7 +9,7 @@ HEADER_BYTES = MIB
 JSON_DEPTH = 32
 """Levels of nesting in a request."""
 TEXT_CHARACTERS = 1_000_000
-"""Characters in a note or a SPARQL query."""
+"""Characters in a note, a document or a SPARQL query."""
 PROSE_CHARACTERS = 20_000
 """Characters in a description, a summary, a reason, evidence or a question."""
 NAME_CHARACTERS = 2_000
@@ -22,6 +22,8 @@ LIST_ITEMS = 1_000
 """Items in a batch, and entities, facts, aliases or links in one payload."""
 BATCH_RECORDS = 20_000
 """Notes, entities and facts in one commit."""
+PATH_BYTES = 700
+"""Bytes in a document's path."""
 ANCHORS = 8
 """Files that one note is anchored to."""
 ANCHOR_BYTES = 256 * MIB

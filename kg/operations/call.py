@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from kg.model.embedder import Vectors
@@ -49,6 +50,18 @@ class Reranking(Protocol):
     def degraded(self) -> list[str]: ...
 
 
+class Vault(Protocol):
+    def notice(self, paths: Sequence[str] | None) -> None:
+        """Take in what was done outside kg to the files of these documents, or with None to all."""
+
+    def flush(self) -> None:
+        """Write the files of the documents that commits have changed."""
+
+    def folders(self, caller: Caller) -> Iterator[Path]: ...
+
+    def degraded(self, caller: Caller) -> list[str]: ...
+
+
 @dataclass(frozen=True)
 class Services:
     settings: Settings
@@ -58,6 +71,7 @@ class Services:
     usage: Usage
     embeddings: Embeddings
     reranker: Reranking
+    vault: Vault
 
     def degraded(self) -> list[str]:
         behind = (

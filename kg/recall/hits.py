@@ -6,9 +6,10 @@ from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.memory.anchors import Anchors
+from kg.memory.documents import Document, as_document
 from kg.memory.entities import kind_name, read_entity
 from kg.memory.facts import Fact, as_fact
-from kg.memory.indexing import PASSAGE_CHARACTERS
+from kg.memory.indexing import PASSAGE_CHARACTERS, document_passages
 from kg.memory.lineage import source_label
 from kg.memory.notes import Note, as_note
 from kg.memory.standing import contested_by
@@ -50,6 +51,8 @@ class Hit(Reply):
     outdated: bool | None = unless_empty()
     """True for a note none of whose facts hold at the time asked."""
     title: str | None = unless_empty()
+    path: str | None = unless_empty()
+    """Of a document."""
     author: str | None = unless_empty()
     truncated: bool | None = unless_empty()
     """True if `text` is only the passage that matched. `get` gives the whole."""
@@ -93,6 +96,8 @@ class HitReader:
             return self._judged_note(note, passage) if note_holds(self._search, note) else None
         if not (record or view.imported(record.iri)) or not entity_holds(self._search, record.iri):
             return None
+        if document := as_document(record):
+            return _document_hit(view, document, passage)
         return _entity_hit(view, record, passage)
 
     def _judged_note(self, note: Note, passage: Passage) -> Hit | None:
@@ -137,6 +142,25 @@ def _note_hit(view: View, note: Note, passage: Passage) -> Hit:
         trust=note.trust,
         title=title,
         author=note.author,
+    )
+
+
+def _document_hit(view: View, document: Document, passage: Passage) -> Hit | None:
+    """Under `as_of`, a passage that was written later is no hit."""
+    text, passages = passage.text.partition("\n")[2], document_passages(view, document)
+    if document.is_deleted or (view.clocks.as_of and text not in passages):
+        return None
+    is_short = sum(map(len, passages)) <= PASSAGE_CHARACTERS
+    text = "\n\n".join(passages) if is_short else text
+    return _hit(
+        view,
+        document.triples,
+        type="entity",
+        text=text if document.title in text else f"{document.title}\n{text}",
+        truncated=not is_short or None,
+        trust=document.trust,
+        title=document.title,
+        path=document.path,
     )
 
 

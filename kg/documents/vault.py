@@ -1,0 +1,222 @@
+"""The folder vault/ in the data directory, and when its files are looked at."""
+
+import logging
+import math
+import sqlite3
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kg.documents.files import Folder
+from kg.documents.finding import all_documents
+from kg.documents.ledger import Ledger
+from kg.documents.mirror import OUTSIDE, Mirror
+from kg.documents.paths import checked_path, file_name, folder_name, path_key
+from kg.memory.documents import as_document
+from kg.model.errors import KgError, quoted
+from kg.model.scopes import EVERYTHING, Caller, Role, ScopeSet
+from kg.storage import graphs
+from kg.storage.change import Change
+from kg.storage.store import Store
+
+log = logging.getLogger(__name__)
+
+_SCAN_SECONDS = 1.0
+_REST_PER_SECOND_OF_SCAN = 30
+_SETTLING_SECONDS = 0.5
+"""An editor may still be writing a file that is younger."""
+_PROBLEMS_SHOWN = 5
+
+Paths = dict[ScopeSet, set[str] | None]
+"""Path keys by scope set. None stands for all that are mirrored."""
+
+
+class Touched:
+    """The paths whose documents commits have changed. The store calls both hooks under its write lock."""
+
+    def __init__(self) -> None:
+        self._drafted: Paths = {}
+        self._committed: list[Paths] = []
+
+    def draft(self, change: Change) -> None:
+        paths = defaultdict[ScopeSet, set[str]](set)
+        for after in change.draft.descriptions.values():
+            if as_document(after) or not after:
+                versions = map(as_document, (change.before.describe(after.iri, after.scopes), after))
+                for document in filter(None, versions):
+                    paths[after.scopes].add(path_key(document.path))
+        erased = filter(None, map(graphs.scopes_of_records, change.erasure.graphs))
+        self._drafted = {**paths, **dict.fromkeys(erased)}
+
+    def commit(self) -> None:
+        if self._drafted:
+            self._committed.append(self._drafted)
+
+    def __bool__(self) -> bool:
+        return bool(self._committed)
+
+    def first(self) -> Paths:
+        return self._committed[0]
+
+    def drop_first(self) -> None:
+        del self._committed[0]
+
+
+class Vault:
+    """Its lock is taken before the store's, never inside it."""
+
+    def __init__(self, store: Store, touched: Touched) -> None:
+        self._store, self._touched = store, touched
+        self._root = store.directory / "vault"
+        self._opened_at = store.last_commit.number
+        self._ledger: Ledger | None = None
+        self._mirrors: dict[ScopeSet, Mirror] = {}
+        self._has_caught_up = False
+        self._failure: str | None = None
+        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._thread = threading.Thread(target=self._watch, name="vault", daemon=True)
+        self._thread.start()
+
+    def notice(self, paths: Sequence[str] | None) -> None:
+        """Take in what was done outside kg to these files, in any scope set, or with None to all."""
+        with self._working():
+            if paths is None or any(self._is_gone(mirror, paths) for mirror in self._present()):
+                self._scan(math.inf)
+                return
+            files = {}
+            for path in paths:
+                with suppress(KgError):
+                    files[path_key(checked_path(path))] = file_name(checked_path(path))
+            for mirror in self._present():
+                mirror.reconcile({key: None if key in mirror.agreed else file for key, file in files.items()})
+
+    def flush(self) -> None:
+        """Write the files of the documents that commits have changed."""
+        if self._touched:
+            with self._working():
+                pass
+
+    def folders(self, caller: Caller) -> Iterator[Path]:
+        """The real paths of those that the caller may read."""
+        for scopes in self._scope_sets():
+            if caller.may(Role.READER, scopes):
+                yield self._root.resolve() / folder_name(scopes)
+
+    def degraded(self, caller: Caller) -> list[str]:
+        mirrors = [one for scopes, one in self._mirrors.copy().items() if caller.may(Role.READER, scopes)]
+        problems = [problem for mirror in mirrors for problem in mirror.problems.copy().values()]
+        return [*filter(None, [self._failure]), *problems[:_PROBLEMS_SHOWN]]
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+        self.flush()
+        with self._lock:
+            if self._ledger:
+                self._ledger.close()
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """A commit is durable without its file, so a failure here is reported and tried again, not raised."""
+        with self._lock:
+            with self._surviving():
+                self._put_out()
+                self._catch_up()
+                self._failure = None
+            with self._surviving():
+                yield
+                self._put_out()
+
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except (KgError, OSError, sqlite3.Error) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            self._failure = f"The vault's files lag behind: {cause}"
+
+    def _watch(self) -> None:
+        rest = 0.0
+        while not self._closing.wait(rest):
+            started = time.thread_time()
+            try:
+                with self._working():
+                    started = time.thread_time()
+                    self._scan(time.time() - _SETTLING_SECONDS)
+            except Exception:
+                log.exception("The vault could not be scanned")
+            rest = min(max(_SCAN_SECONDS, (time.thread_time() - started) * _REST_PER_SECOND_OF_SCAN), 30)
+
+    def _scope_sets(self) -> set[ScopeSet]:
+        return {*filter(None, self._store.layers.quads.scope_sets), Caller.owner().write_scopes(None)}
+
+    def _mirror(self, scopes: ScopeSet) -> Mirror:
+        if self._ledger is None:
+            path = self._store.directory / "state" / "vault.sqlite"
+            self._ledger = Ledger(path, self._store.layers.journal.store_id, self._opened_at)
+        if scopes not in self._mirrors:
+            self._mirrors[scopes] = Mirror(
+                self._store, self._ledger, Folder(self._root, folder_name(scopes)), scopes
+            )
+        return self._mirrors[scopes]
+
+    def _present(self) -> list[Mirror]:
+        """The mirrors that have a folder, or have had one."""
+        if self._ledger is None and not self._root.exists():
+            return []
+        mirrors = list(map(self._mirror, self._scope_sets()))
+        assert self._ledger is not None
+        known = {*mirrors, *map(self._mirror, list(self._ledger.files))}
+        return [one for one in known if one.agreed or one.problems or one.folder.exists()]
+
+    def _put_out(self) -> None:
+        while self._touched:
+            for scopes, keys in self._touched.first().items():
+                mirror = self._mirror(scopes)
+                mirror.reconcile(dict.fromkeys(mirror.agreed if keys is None else keys), just_written=True)
+            self._touched.drop_first()
+
+    def _catch_up(self) -> None:
+        """The last owner may have died between a commit and its files."""
+        if self._has_caught_up:
+            return
+        stored = defaultdict[ScopeSet, dict[str, tuple[str, str | None]]](dict)
+        with self._store.reading(OUTSIDE, [EVERYTHING]) as view:
+            for one in all_documents(view):
+                stored[one.scopes][path_key(one.path)] = one.path, one.digest
+        for mirror in {*map(self._mirror, stored), *self._present()}:
+            agreed = {key: (one.path, one.digest) for key, one in mirror.agreed.items()}
+            mirror.reconcile(dict.fromkeys(key for key, _ in stored[mirror.scopes].items() ^ agreed.items()))
+        self._has_caught_up = True
+
+    def _is_gone(self, mirror: Mirror, paths: Sequence[str]) -> bool:
+        """Only a scan can tell a deletion from a move."""
+        agreed = filter(None, (mirror.agreed.get(path_key(path)) for path in paths))
+        return any(not (self._root / mirror.folder.name / one.file).exists() for one in agreed)
+
+    def _scan(self, written_before: float) -> None:
+        for mirror in self._present():
+            found: dict[str, tuple[str, str, float]] = {}
+            twins = []
+            for file, (stamp, written) in sorted(mirror.folder.scan().items()):
+                agreed = mirror.agreed.get(key := path_key(file))
+                if key in found:
+                    twins.append(key)
+                if key not in found or (agreed and agreed.file == file):
+                    found[key] = file, stamp, written
+            changed: dict[str, str | None] = dict.fromkeys({*mirror.agreed, *mirror.problems} - found.keys())
+            for key, (file, stamp, written) in found.items():
+                agreed = mirror.agreed.get(key)
+                is_known = stamp == mirror.refused.get(key) or (
+                    agreed and (agreed.file, agreed.stamp) == (file, stamp) and key not in mirror.problems
+                )
+                if not is_known and not written_before < written <= time.time():
+                    changed[key] = file
+            mirror.reconcile(changed)
+            for key in twins:
+                mirror.problems[key] = (
+                    f"Two of the vault's files are {quoted(key)} in different case. Rename one."
+                )

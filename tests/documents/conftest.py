@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def vault(directory):
+    return directory / "vault" / "personal"
