@@ -15,6 +15,7 @@ from kg.filters.syntax import Restriction, Value, parse_path
 from kg.memory.entities import read_entity
 from kg.memory.individuals import classes_called
 from kg.memory.rows import end_row
+from kg.model.terms import OWL
 from kg.model.times import format_time
 from kg.model.values import from_literal, time_of
 from kg.ontology.vocabulary import vocabulary_of
@@ -59,13 +60,9 @@ def named_field(reader: Reader, type: RecordType, name: str, warnings: list[str]
 
 def own_values(view: View, field: Field, record: NamedNode, values: Sequence[Held]) -> Sequence[Held]:
     """Scopes and user graphs may each give an entity a kind. Replies show one, so that one counts."""
-    if (
-        field.holds == Holds.KIND
-        and len(values) > 1
-        and (entity := read_entity(view, record))
-        and entity.kind
-    ):
-        return [entity.kind]
+    is_plain = len(values) <= 1 and OWL.NamedIndividual not in values
+    if field.holds == Holds.KIND and not is_plain and (entity := read_entity(view, record)):
+        return [entity.kind] if entity.kind else []
     return values
 
 

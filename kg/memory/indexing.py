@@ -75,9 +75,10 @@ def _entry(view: View, iri: NamedNode, scopes: ScopeSet) -> Entry:
     names = [entity.name, *entity.aliases]
     words = [*names, *(identifier.value for identifier in entity.identifiers)]
     kind = vocabulary_of(view).term(entity.kind) if entity.kind else None
-    values = [text for text in texts_in(entity.imported) if text not in (*names, entity.description)]
+    about = entity.description
+    values = [text for text in texts_in(entity.imported) if text not in (*names, about)]
     heading = f"({kind.name if kind else local_name(entity.kind)})" if entity.kind else None
-    text = " ".join(filter(None, [", ".join(words), heading, entity.description, *values]))
+    text = " ".join(filter(None, [", ".join(words), heading, about, *values]))
     return Entry(
         iri,
         scopes,

@@ -80,8 +80,8 @@ def names_in(said: Sequence[Description]) -> list[str]:
 
 
 def description_in(said: Sequence[Description]) -> str | None:
-    standard = (best_text(term for one in said for term in one.terms(predicate)) for predicate in DESCRIBING)
-    return next(filter(None, standard), None) or best_text(_under(said, _DESCRIPTIONS))
+    standard = (one.properties[key] for key in DESCRIBING for one in said if key in one.properties)
+    return best_text(next(standard, None) or _under(said, _DESCRIPTIONS))
 
 
 def texts_in(said: Iterable[Description]) -> list[str]:

@@ -44,12 +44,23 @@ def pascal_case(name: str) -> str:
 
 def likeness(first: str, second: str) -> float:
     """From 0 to 1. Good for suggesting, never for deciding: `postgres 15` is much like `postgres 16`."""
-    spelling = fuzz.ratio(name_key(first), name_key(second)) / 100
-    words, other_words = ({word.casefold() for word in name_words(name)} for name in (first, second))
+    (key, words), (other_key, other_words) = _taken_apart(first), _taken_apart(second)
+    spelling = fuzz.ratio(key, other_key) / 100
     contained = bool(words and other_words) and (words <= other_words or other_words <= words)
     return max(spelling, _CONTAINED_LIKENESS if contained else 0)
 
 
+@lru_cache(maxsize=16_384)
+def _taken_apart(name: str) -> tuple[str, frozenset[str]]:
+    """Each new predicate is compared with every name of a vocabulary that may have thousands."""
+    return name_key(name), frozenset(word.casefold() for word in name_words(name))
+
+
 def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
-    ranked = sorted((-likeness(name, other), other) for other in set(known))
-    return [other for score, other in ranked[:limit] if -score >= _SUGGESTED_LIKENESS]
+    return list(_nearest_first(name, frozenset(known))[:limit])
+
+
+@lru_cache(maxsize=64)
+def _nearest_first(name: str, known: frozenset[str]) -> tuple[str, ...]:
+    scored = ((-likeness(name, other), other) for other in known)
+    return tuple(other for _, other in sorted(pair for pair in scored if -pair[0] >= _SUGGESTED_LIKENESS))

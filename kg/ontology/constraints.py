@@ -32,6 +32,11 @@ class Choice:
     facets: tuple[tuple[str, Literal], ...] = ()
     """Bounds on a value, under the names that XSD and SHACL share."""
 
+    @cached_property
+    def readings(self) -> list[NamedNode]:
+        """The datatypes that a value may be read as."""
+        return [*self.datatypes, *(one.datatype for one in self.members if isinstance(one, Literal))]
+
 
 A_RESOURCE, A_VALUE = Choice(kinds=(OWL.Thing,)), Choice(datatypes=(RDFS.Literal,))
 
@@ -58,6 +63,7 @@ class Constraints:
         self.vocabulary: Vocabulary = vocabulary_of(view)
         self._axioms = self.vocabulary.axioms
         self._ends: dict[NamedNode, Ends] = {}
+        self._stated: dict[NamedNode, Ends] = {}
 
     def ends(self, predicate: NamedNode) -> Ends:
         """With what follows from the predicates above it and from their inverses."""
@@ -78,10 +84,12 @@ class Constraints:
         return self._ends[predicate]
 
     def stated_ends(self, predicate: NamedNode) -> Ends:
-        return Ends(
-            self._choices(predicate, RDFS.domain, KGS.subjectKind),
-            self._choices(predicate, RDFS.range, KGS.objectKind),
-        )
+        if predicate not in self._stated:
+            self._stated[predicate] = Ends(
+                self._choices(predicate, RDFS.domain, KGS.subjectKind),
+                self._choices(predicate, RDFS.range, KGS.objectKind),
+            )
+        return self._stated[predicate]
 
     def _choices(self, predicate: NamedNode, each_of: NamedNode, one_of: NamedNode) -> tuple[Choice, ...]:
         axioms = self._axioms

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 
@@ -42,13 +42,16 @@ _ZONED = re.compile(r".*(Z|[+-]\d\d:\d\d)")
 _LONGEST_TIME = 100
 
 
-def read_as(literal: Literal, datatypes: Iterable[NamedNode]) -> Literal | None:
+def read_as(literal: Literal, datatypes: Sequence[NamedNode]) -> Literal | None:
     """The same value under the first datatype that has it, its own going first. None if none has."""
-    in_order = sorted(datatypes, key=lambda one: one != literal.datatype)
-    return next((found for one in in_order if (found := _as(literal, one)) is not None), None)
+    own = literal.datatype
+    for datatype in (own, *datatypes) if own in datatypes else datatypes:
+        if (found := _as(literal, datatype)) is not None:
+            return found
+    return None
 
 
-def for_storage(literal: Literal, datatypes: Iterable[NamedNode]) -> Literal:
+def for_storage(literal: Literal, datatypes: Sequence[NamedNode]) -> Literal:
     """An agent's value under its predicate's datatype, spelled as Oxigraph would, which folds some types."""
     typed = read_as(literal, datatypes)
     if typed is None or typed == literal or typed.datatype in (OWL.real, OWL.rational):

@@ -33,7 +33,7 @@ _IMPORTS_FIRST = 10
 _PREFIXES_SHOWN = 40
 _DESCRIPTION_SHOWN = 160
 _ALIASES_SHOWN = 3
-_ORIGINS_IN_ORDER = {CORE: 1, IMPORT: 2}
+_IMPORTED_TERMS_FIRST = 20
 
 
 class DescribeOntology(Read):
@@ -98,20 +98,25 @@ def describe_ontology(view: View, request: DescribeOntology) -> Ontology:
         terms = [term for term in terms if wanted & _words(term.name, term.description, *term.aliases)]
     else:
         terms = [term for term in terms if not term.is_deprecated or counts.get(term.iri)]
-    terms.sort(
-        key=lambda term: (
-            -len(wanted & _words(term.name)) if wanted else 0,
-            -counts.get(term.iri, 0),
-            _ORIGINS_IN_ORDER.get(term.origin, 0),
-            term.name,
-        )
-    )
+    terms = _in_order(terms, counts, wanted)
     summaries = (_summary(view, term, counts.get(term.iri, 0)) for term in terms)
     graphs = imports(view)
     instructions = [] if request.query else instructions_in_force(vocabulary)
     entries = chain[Entry](instructions, graphs[:_IMPORTS_FIRST], summaries, graphs[_IMPORTS_FIRST:])
     prefixes = view.iris.prefixes | _prefixes_in_use(vocabulary)
     return _within(request.budget, prefixes, entries, len(instructions) + len(terms) + len(graphs))
+
+
+def _in_order(terms: list[Definition], counts: dict[NamedNode, int], wanted: set[str]) -> list[Definition]:
+    """The best matches, then the most used. However much is imported, the store's own terms come early."""
+    imported = (counts.get(term.iri, 0) for term in terms if term.origin == IMPORT)
+    busy = max(1, sorted([0] * _IMPORTED_TERMS_FIRST + [*imported])[-_IMPORTED_TERMS_FIRST] + 1)
+
+    def rank(term: Definition) -> tuple[int, bool, int, bool, str]:
+        count, matches = counts.get(term.iri, 0), len(wanted & _words(term.name)) if wanted else 0
+        return -matches, term.origin == IMPORT and count < busy, -count, term.origin == CORE, term.name
+
+    return sorted(terms, key=rank)
 
 
 def _words(name: str, *texts: str) -> set[str]:

@@ -56,13 +56,13 @@ class Evidence:
         return graph in self._edits and quad in self._edits[graph].removed
 
     @cached_property
-    def added_types(self) -> dict[Node, set[NamedNode]]:
-        found = defaultdict(set)
+    def added_types(self) -> dict[Node, frozenset[NamedNode]]:
+        found, typing = defaultdict(set), RDF.type
         for edit in self._edits.values():
             for quad in edit.added:
-                if quad.predicate == RDF.type and isinstance(kind := quad.object, NamedNode):
+                if quad.predicate == typing and isinstance(kind := quad.object, NamedNode):
                     found[cast(Node, quad.subject)].add(kind)
-        return dict(found)
+        return {node: frozenset(kinds) for node, kinds in found.items()}
 
     @cached_property
     def _added(self) -> dict[tuple[int, Term], list[Statement]]:

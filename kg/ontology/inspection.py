@@ -1,6 +1,8 @@
 """Holds triples and nodes to the rules. The write path and `validate` both come here."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from pyoxigraph import Literal, NamedNode
@@ -58,34 +60,33 @@ class Inspector:
 
     def wrong_ends(self, statements: Iterable[Statement], *, are_facts: bool) -> Iterator[Problem]:
         """Domains and ranges. Free RDF that puts a value on an object property is let be."""
-        ends_of, verdicts = self._constraints.ends, dict[tuple[int, Term], bool]()
-        for subject, predicate, value in statements:
-            ends = ends_of(predicate)
-            for role, end, choices in (("subject", subject, ends.subject), ("object", value, ends.object)):
-                for choice in choices:
-                    if (fits := verdicts.get(key := (id(choice), end))) is None:
-                        fits = verdicts[key] = (choice is A_RESOURCE and not are_facts) or self._fits(
-                            choice, end
+        by_predicate: defaultdict[NamedNode, list[Statement]] = defaultdict(list)
+        for statement in statements:
+            by_predicate[statement[1]].append(statement)
+        for predicate, uses in by_predicate.items():
+            ends = self._constraints.ends(predicate)
+            for role, place, choices in (("subject", 0, ends.subject), ("object", 2, ends.object)):
+                for choice in (one for one in choices if are_facts or one is not A_RESOURCE):
+                    if misfits := set(self._misfits(choice, {use[place] for use in uses})):
+                        yield from (
+                            self._wrong_end(use, role, choice) for use in uses if use[place] in misfits
                         )
-                    if not fits:
-                        yield self._wrong_end((subject, predicate, value), role, choice)
 
-    def _fits(self, choice: Choice, end: Term) -> bool:
-        admits = self.rules.admits
-        if isinstance(end, Literal):
-            typed = read_as(
-                end,
-                [*choice.datatypes, *(one.datatype for one in choice.members if isinstance(one, Literal))],
-            )
-            return typed is not None and (
-                not (choice.facets or choice.members) or admits(choice, typed, _NO_TYPES)
-            )
-        assert isinstance(end, Node)
-        # Those that come with the triples mostly settle it, which spares an import a look-up for each node.
-        if (brought := self.evidence.added_types.get(end)) and admits(choice, end, frozenset(brought)):
-            return True
-        types = self.evidence.types(end)
-        return admits(choice, end, types) or (self._is_unknown(end, types) and not choice.datatypes)
+    def _misfits(self, choice: Choice, ends: Iterable[Term]) -> Iterator[Term]:
+        admits, brought = self.rules.admits, self.evidence.added_types
+        # The classes that come with the triples mostly settle it, which spares an import a look-up per node.
+        suffice = cache(lambda types: admits(choice, RDF.nil, types))
+        for end in ends:
+            if isinstance(end, Literal):
+                typed = read_as(end, choice.readings)
+                if typed is None or (
+                    (choice.facets or choice.members) and not admits(choice, typed, _NO_TYPES)
+                ):
+                    yield end
+            elif isinstance(end, Node) and not (end in brought and suffice(brought[end])):
+                types = self.evidence.types(end)
+                if not admits(choice, end, types) and (choice.datatypes or not self._is_unknown(end, types)):
+                    yield end
 
     def _is_unknown(self, node: Node, types: Collection[NamedNode]) -> bool:
         """In an open world, a resource that is of no kind that the store knows may be of any."""
@@ -137,8 +138,8 @@ class Inspector:
 
     def several_values(self, statements: Iterable[Statement]) -> Iterator[Problem]:
         """Triples are undated, so a second value of a single-valued predicate cannot end the first."""
-        is_single = self._vocabulary.is_single_valued
-        for subject, predicate in dict.fromkeys((s, p) for s, p, _ in statements if is_single(p)):
+        single = self._vocabulary.single_valued
+        for subject, predicate in dict.fromkeys((s, p) for s, p, _ in statements if p in single):
             if len(self.evidence.imported(subject, predicate, None)) > 1:
                 yield self._excess(subject, Maximum(OWL.Thing, predicate, 1))
 

@@ -74,6 +74,13 @@ class Rules:
     def with_schema(self) -> dict[NamedNode, Kind]:
         return {iri: kind for iri, kind in self.vocabulary.kinds.by_iri.items() if kind.property_schema}
 
+    @cached_property
+    def watched(self) -> frozenset[NamedNode] | None:
+        """The predicates that some rule is about; None if a shape or a schema may be about any."""
+        if self.shapes_as_given or self.with_schema:
+            return None
+        return frozenset([RDF.type, *self.vocabulary.predicates.by_iri, *self.constraints.counted])
+
     def ancestors(self, types: Iterable[NamedNode]) -> frozenset[NamedNode]:
         return frozenset[NamedNode]().union(*map(self.vocabulary.ancestors, types))
 

@@ -1,8 +1,11 @@
 """What a change says and unsays in each scope set, which is all that its check has to look at."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from pyoxigraph import NamedNode
 
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, RDF
@@ -33,11 +36,15 @@ class Touched:
     """Facts that are new, or whose attributes change."""
 
 
-def touched_by(change: Change) -> dict[ScopeSet, Touched]:
+def touched_by(change: Change, predicates: Container[NamedNode] | None) -> dict[ScopeSet, Touched]:
+    """Of user graphs, only the triples with `predicates` are taken; with None, all."""
     found: defaultdict[ScopeSet, Touched] = defaultdict(Touched)
     for graph, edit in change.draft.user_edits.items():
         touched = found[graph.scopes]
-        added, removed = list(map(statement_of, edit.added)), list(map(statement_of, edit.removed))
+        added, removed = (
+            [statement_of(quad) for quad in quads if predicates is None or quad.predicate in predicates]
+            for quads in (edit.added, edit.removed)
+        )
         touched.triples += added
         touched.others += removed
         touched.typed.update(

@@ -31,8 +31,9 @@ def validate(change: Change, *, strict: bool) -> None:
     if change.erasure:
         return  # No rule may keep someone from being forgotten.
     problems: list[Problem] = []
-    for scopes, touched in touched_by(change).items():
-        found = list(_NewProblems(change, rules_of(change.view), scopes, touched))
+    rules = rules_of(change.view)
+    for scopes, touched in touched_by(change, rules.watched).items():
+        found = list(_NewProblems(change, rules, scopes, touched))
         if found and scopes == STORE_WIDE:
             found = _under_former_rules_too(change, touched, found)
         problems += found

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from pyoxigraph import Literal, NamedNode, Quad
 
@@ -115,8 +116,11 @@ class Vocabulary:
         return self.prefixes[prefix][0] + rest if rest and prefix in self.prefixes else text
 
     def is_single_valued(self, iri: NamedNode) -> bool:
-        predicate = self.predicates.by_iri.get(iri)
-        return predicate is not None and predicate.single_valued
+        return iri in self.single_valued
+
+    @cached_property
+    def single_valued(self) -> frozenset[NamedNode]:
+        return frozenset(iri for iri, predicate in self.predicates.by_iri.items() if predicate.single_valued)
 
     def ancestors(self, term: NamedNode) -> frozenset[NamedNode]:
         """The kind or predicate itself, its equivalents and all above them."""

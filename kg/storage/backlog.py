@@ -24,7 +24,8 @@ class Backlog:
 
     def __init__(self, text: TextIndex, journal: Journal) -> None:
         self._text, self._journal = text, journal
-        self._working = threading.Lock()
+        self.working = threading.Lock()
+        """Whoever reads the index without finishing the backlog holds this meanwhile."""
         self.entries_for: Callable[[Edits], Iterable[Entry]] = lambda _: ()
         text.database.rows(
             "CREATE TABLE IF NOT EXISTS backlog (graph, iri, PRIMARY KEY (graph, iri)) WITHOUT ROWID"
@@ -53,7 +54,7 @@ class Backlog:
 
     def work(self) -> None:
         """Index one slice. The caller keeps commits out."""
-        with self._working:
+        with self.working:
             database = self._text.database
             if rows := database.rows(f"SELECT graph, iri FROM backlog LIMIT {_SLICE}"):
                 commit = self._journal.commit_for(self._text.commit) if self._text.commit else None

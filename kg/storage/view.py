@@ -194,6 +194,7 @@ class View:
         self, collection: str, predicate: NamedNode, term: Term, start: str = ""
     ) -> Iterator[Description]:
         """Those of `records` with this property. A rare one is looked up, a common one met on the way."""
+        describe_today = self._layers.quads.describe if self.clocks.as_of else self.describe
         quads = list(islice(self._layers.quads.match(None, predicate, term, None), _RARE_PROPERTY))
         if len(quads) < _RARE_PROPERTY:
             iris = sorted({cast(NamedNode, quad.subject).value for quad in quads})
@@ -203,7 +204,9 @@ class View:
         return (
             one
             for one in found
-            if term in one.terms(predicate) and self.iris.collection(one.iri) == collection
+            if self.iris.collection(one.iri) == collection
+            # Under `as_of` it may have had the same term by the name that it had before a rename.
+            and (term in one.terms(predicate) or term in describe_today(one.iri, one.scopes).terms(predicate))
         )
 
     def fragment(self, name: str, **bindings: queries.Binding) -> queries.Sparql:
@@ -317,8 +320,9 @@ class View:
 
     def count_records(self, type: str) -> int:
         """Of a searchable type, as stored now, whether or not they still hold."""
-        table = self._indexed_text.table
-        return table.count_records(table.within(self.scope_sets) & table.equal("type", [type]))
+        with self._layers.backlog.working:
+            table = self._layers.text.table
+            return table.count_records(table.within(self.scope_sets) & table.equal("type", [type]))
 
     def dataset(self) -> Dataset:
         """What a user's query may read. Equal for two views exactly when one snapshot serves both."""

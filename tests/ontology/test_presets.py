@@ -1,5 +1,7 @@
 from tests.ontology.zoo import refused
 from tests.support.facts import entities, fact
+from tests.support.server import Server
+from tests.support.shell import Shell
 
 
 def test_the_presets_install_side_by_side_and_instruct_agents(memory):
@@ -36,3 +38,11 @@ def test_a_preset_leaves_the_store_s_own_terms_alone(memory):
     assert memory.describe_term(name="code_in")["object_kinds"] == ["Depot"]
     with refused("The presets are crm", "E_NOT_FOUND"):
         memory.install_preset(name="garden")
+
+
+def test_only_the_command_line_on_the_server_s_machine_installs_one(directory):
+    with Server(directory) as server:
+        assert server.post("install_preset", name="crm").status == 403
+        assert server.post("call_operation", name="install_preset", arguments={"name": "crm"}).status == 403
+        assert Shell(directory).json("admin", "preset", "install", "crm")["outcome"] == "installed"
+        assert server.call("describe_term", name="Deal")["origin"] == "preset"

@@ -8,6 +8,7 @@ from kg.ontology.datatypes import for_storage, read_as
 from tests.ontology.zoo import EX, PREFIXES, ZOO, load, load_file, ontology, refused
 from tests.support.facts import entities, fact
 from tests.support.memory import Memory
+from tests.support.server import Server
 
 TAGGED = """zoo:AnimalShape a sh:NodeShape ; sh:targetClass zoo:Animal ;
     sh:property [ sh:path zoo:tag ; sh:minCount 1 ; sh:datatype xsd:int ; sh:maxInclusive 99 ] ."""
@@ -234,3 +235,20 @@ def test_the_music_graph_and_its_schema_load_in_either_order(memory, test_data, 
     assert memory.count(kind="Artist")["count"] == 308
     assert memory.get(ref="David Bowie", kind="SoloArtist")["triples"]
     assert memory.validate()["conforms"]
+
+
+def test_sparql_update_and_the_graph_store_keep_the_same_shapes(directory):
+    with Server(directory) as server:
+        server.call("import_rdf", text=ZOO + TAGGED)
+
+        def status(path, media_type, text):
+            return server.request("POST", path, text.encode(), {"Content-Type": media_type}).status
+
+        def update(text):
+            return status("/sparql", "application/sparql-update", f"PREFIX zoo: <{EX}> {text}")
+
+        assert status(f"/store?graph={GRAPH}", "text/turtle", f"{PREFIXES} zoo:rex a zoo:Dog .") == 400
+        assert update("INSERT DATA { zoo:rex a zoo:Dog ; zoo:tag 7 }") == 400
+        assert update('INSERT DATA { zoo:rex a zoo:Dog ; zoo:tag "7"^^xsd:int }') < 300
+        assert update("DELETE WHERE { zoo:rex zoo:tag ?tag }") == 400
+        assert update("DELETE WHERE { zoo:rex ?said ?of }") < 300
