@@ -94,7 +94,7 @@ def _node(view: View, text: str, *, is_class: bool = False) -> NamedNode:
     vocabulary = vocabulary_of(view)
     term = vocabulary.kinds.find(text) or vocabulary.predicates.find(text)
     if term and is_class:
-        return term.iri
+        return _iri(text) or term.iri  # An equivalent's IRI also finds the kind, but is another triple.
     if found := try_resolve(view, text):
         return found.iri
     return _iri(text) or (term.iri if term else resolve_across_time(view, text))

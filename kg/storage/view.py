@@ -249,27 +249,23 @@ class View:
 
     def had_imported(self, quad: Quad) -> bool:
         """Whether a quad of today is one of a user graph that was there at `as_of` already."""
-        graph, subject, as_of = (
-            cast(NamedNode, quad.graph_name),
-            cast(NamedNode, quad.subject),
-            self.clocks.as_of,
-        )
-        return graphs.scopes_under(graphs.CURRENT, graph) is None and not (
-            as_of and quad in self._layers.journal.undoing(Place(graph, subject), as_of.number).removed
-        )
+        place = Place(cast(NamedNode, quad.graph_name), cast(NamedNode, quad.subject))
+        as_of, undoing = self.clocks.as_of, self._layers.journal.undoing
+        is_imported = graphs.scopes_under(graphs.CURRENT, place.graph) is None
+        return is_imported and not (as_of and quad in undoing(place, as_of.number).removed)
 
     def imported_links(
         self, iri: NamedNode, *, outward: bool | None = None
     ) -> Iterator[tuple[Quad, graphs.UserGraph]]:
         """Today's triples of user graphs that have it at either end, less those added after `as_of`."""
-        match, undoing, as_of = self._layers.quads.match, self._layers.journal.undoing, self.clocks.as_of
+        match = self._layers.quads.match
         for graph in self.user_graphs:
             name = graph.stored_as
             starting = match(iri, None, None, name) if outward is not False else ()
             for quad in chain(starting, match(None, None, iri, name) if not outward else ()):
                 if not (isinstance(quad.subject, NamedNode) and isinstance(quad.object, NamedNode)):
                     continue
-                if not as_of or quad not in undoing(Place(name, quad.subject), as_of.number).removed:
+                if self.had_imported(quad):
                     yield quad, graph
 
     def vocabulary_quads(self, term: NamedNode | None = None) -> list[Quad]:

@@ -6,6 +6,7 @@ import pytest
 
 from kg.model import limits
 from kg.model.scopes import Caller, Role
+from kg.model.terms import OWL, RDFS
 from tests.support.facts import entities, fact, plain_values, propose, say
 from tests.support.inference import EX, count, delete, insert
 
@@ -189,3 +190,15 @@ def test_too_many_chains_are_left_out_with_a_warning_for_those_who_can_read_them
 
     nested.forget_scope(scope="large", confirm="large")
     assert count(nested, "?s kg:inside ?o") == 3
+
+
+def test_an_imported_ontology_governs_every_scope_until_it_is_replaced(memory):
+    header = f"@prefix : <{EX}> . @prefix owl: <{OWL.iri}> . @prefix rdfs: <{RDFS.iri}> ."
+    ontology = header + ": a owl:Ontology . :Dog a owl:Class . :Animal a owl:Class ."
+    memory.import_rdf(text=header + ":rex a :Dog .", scope="a")
+    assert count(memory, "?x a :Animal") == 0
+    memory.import_rdf(text=ontology + ":Dog rdfs:subClassOf :Animal .")
+    memory.import_rdf(text=header + ":fido a :Dog .", scope="b")
+    assert count(memory, "?x a :Animal") == 2
+    memory.import_rdf(text=ontology)
+    assert count(memory, "?x a :Animal") == 0

@@ -52,6 +52,7 @@ def assert_holds_exactly(memory, count):
 
 def derived_layers(memory):
     """All that Oxigraph and the index hold, but for the time of the last projection."""
+    memory.engine.services.store.infer(lambda: None)
     layers = memory.engine.services.store.layers
     index = layers.text.database
     return {
