@@ -52,14 +52,16 @@ def check_dropped(text: str, base: str | None, warnings: list[str]) -> None:
 
 
 def _too_deep() -> KgError:
-    return invalid(f"The JSON nests more than {limits.FILE_DEPTH} deep. Flatten it; nothing was loaded.")
+    return invalid(
+        f"The JSON nests more than {limits.EXPRESSION_DEPTH} deep. Flatten it; nothing was loaded."
+    )
 
 
 def _objects(document: Any) -> Iterator[dict[str, Any]]:
     waiting = [(document, 1)]
     while waiting:
         value, depth = waiting.pop()
-        if depth > limits.FILE_DEPTH:
+        if depth > limits.EXPRESSION_DEPTH:
             raise _too_deep()
         if isinstance(value, dict):
             yield value

@@ -1,6 +1,7 @@
 """From text in any syntax to N-Quads."""
 
 import io
+import re
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,8 @@ from kg.formats.owl.manchester import parse_manchester
 from kg.formats.owl.mapping import to_triples
 from kg.formats.owl.owl_xml import parse_owl_xml
 from kg.formats.syntaxes import Syntax, malformed
-from kg.formats.xml_text import plain_xml
+from kg.formats.xml_text import NO_LANGUAGE, PlainXml, plain_xml
+from kg.model import limits
 from kg.model.errors import invalid, quoted, too_large
 from kg.model.terms import OWL, RDF
 
@@ -25,6 +27,12 @@ _OWL_PARSERS = {
     Syntax.MANCHESTER: parse_manchester,
 }
 _XML = (Syntax.RDF_XML, Syntax.OWL_XML)
+# The other alternatives pass over what may hold a bracket that is only text.
+_TURTLE_BRACKET = re.compile(
+    r"(?P<opens>[\[(])|(?P<closes>[\])])|<[^>\s]*>|#[^\n]*|\\."
+    r"""|(?P<quote>"{3}|'{3}|["'])(?:[^\\]|\\.)*?(?P=quote)""",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ def parse_text(text: str, named: Syntax | None, base: str | None, warnings: list
     prefixes: dict[str, str] = {}
     if syntax in _XML:
         xml = plain_xml(text)
-        text, prefixes, syntax = xml.text, xml.prefixes, _xml_syntax(xml.root, xml.prefixes)
+        text, prefixes, syntax = xml.text, xml.prefixes, _xml_syntax(xml)
     if syntax in _OWL_PARSERS:
         document = _OWL_PARSERS[syntax](text, base)
         return Parsed(serialize(to_triples(document), format=RdfFormat.N_TRIPLES) or b"", document.prefixes)
@@ -50,13 +58,28 @@ def parse_text(text: str, named: Syntax | None, base: str | None, warnings: list
     parsed = _parse_rdf(text, syntax, base)
     if syntax is Syntax.JSON_LD:
         check_dropped(text, base, warnings)
-    return Parsed(parsed.quads, prefixes or parsed.prefixes)
+    elif syntax is Syntax.RDF_XML:
+        return Parsed(parsed.quads.replace(f'"@{NO_LANGUAGE} .\n'.encode(), b'" .\n'), prefixes)
+    elif b"_:" in parsed.quads:
+        _refuse_deep_turtle(text)
+    return parsed
 
 
-def _xml_syntax(root: str, prefixes: dict[str, str]) -> Syntax:
-    if root == OWL.Ontology.value and prefixes.get("owl", OWL.iri) == prefixes.get("", OWL.iri):
+def _refuse_deep_turtle(text: str) -> None:
+    depth = 0
+    for token in _TURTLE_BRACKET.finditer(text):
+        depth += bool(token["opens"]) - bool(token["closes"])
+        if depth > limits.FILE_DEPTH:
+            line = text.count("\n", 0, token.start()) + 1
+            raise malformed(f"brackets nest more than {limits.FILE_DEPTH} deep", line, advice="Flatten it")
+
+
+def _xml_syntax(xml: PlainXml) -> Syntax:
+    """RDF/XML may have owl:Ontology as its root too, but then names it with rdf:about."""
+    root = xml.root
+    if root in (OWL.Ontology.value, "Ontology") and ":about=" not in xml.text[: xml.text.find(">")]:
         return Syntax.OWL_XML
-    if RDF.iri not in prefixes.values() or ":" not in root:
+    if RDF.iri not in xml.prefixes.values() or ":" not in root:
         raise invalid(
             f"This XML is neither RDF/XML nor OWL/XML: its root is {quoted(root)}. Check that it is the "
             "right file, and not a web page saved in its place."

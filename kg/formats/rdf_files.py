@@ -51,7 +51,7 @@ def read_rdf(content: bytes, format: str | None, base: str | None, named_graphs:
     warnings: list[str] = []
     named = syntax_named(format) if format else None
     parsed = parse_text(with_plain_newlines(decoded(unzipped(content), warnings)), named, base, warnings)
-    lines = parsed.quads.split(b"\n")[:-1]
+    lines = list(dict.fromkeys(parsed.quads.splitlines()))
     if b"<<(" in parsed.quads or KGS.iri.encode() in parsed.quads or _FORBIDDEN.search(parsed.quads):
         _refuse_forbidden_terms(_quads(lines))
     outline = _outline(list(_quads(filter(_SCHEMA_TERM.search, lines))))

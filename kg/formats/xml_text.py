@@ -1,17 +1,22 @@
 """Checks XML and rewrites it plainly.
 
-Oxigraph's reader accepts a file that is cut off, expands entities without limit and refuses some legal
-ones. It is only ever given what expat has read, with every element on the line where it stood.
+Oxigraph's reader accepts a file that is cut off, expands entities without limit, refuses some legal ones
+and garbles XML literals. It is only given what expat has read, with each element on its original line.
 """
 
 import re
 from dataclasses import dataclass, field
+from xml.etree.ElementTree import ParseError, canonicalize
 from xml.parsers import expat
 from xml.sax.saxutils import escape, quoteattr
 
 from kg.formats.syntaxes import malformed
 from kg.model import limits
 from kg.model.errors import KgError
+from kg.model.terms import RDF
+
+NO_LANGUAGE = "x-kg-none"
+"""Stands for an empty xml:lang, which undoes an outer language and which Oxigraph refuses."""
 
 _ENTITY = re.compile(r"&([^\W\d][\w.-]*);")
 _BUILT_IN_ENTITIES = ("amp", "lt", "gt", "quot", "apos")
@@ -39,7 +44,11 @@ class _Rewriter:
         self._result = PlainXml()
         self._parts: list[str] = []
         self._entities = set(_BUILT_IN_ENTITIES)
-        self._line, self._depth = 1, 0
+        self._line = 1
+        self._open: list[dict[str, str]] = []
+        """The attributes of each element that has not ended."""
+        self._literal: tuple[int, int] | None = None
+        """Inside an XML literal: the depth of its property, and the first of its parts."""
         self._has_outside_dtd = False
         parser = self._parser = expat.ParserCreate("utf-8")
         parser.buffer_text = True
@@ -54,7 +63,7 @@ class _Rewriter:
             self._parser.Parse(self._text.encode(), True)
         except expat.ExpatError as error:
             cause = expat.ErrorString(error.code)
-            if self._depth and error.lineno > self._text.rstrip().count("\n"):
+            if self._open and error.lineno > self._text.rstrip().count("\n"):
                 cause += ", as if the file were cut off"
             if "amplification" in cause:
                 raise self._too_expanded() from None
@@ -91,28 +100,58 @@ class _Rewriter:
         self._parts.append(part)
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        if self._depth > limits.FILE_DEPTH:
+        self._open.append(attributes)
+        if len(self._open) > limits.FILE_DEPTH:
             raise self._refusal(f"elements nest more than {limits.FILE_DEPTH} deep", "Flatten it")
-        for key, value in attributes.items():
-            if key.partition(":")[0] == "xmlns":
-                self._result.prefixes.setdefault(key.partition(":")[2], value)
-        if self._depth == 1:
-            prefix, _, local = name.rpartition(":")
-            self._result.root = self._result.prefixes.get(prefix, "") + local
-        written = "".join(
-            f" {key}={quoteattr(value)}" if _SPECIAL.search(value) else f' {key}="{value}"'
-            for key, value in attributes.items()
-        )
+        if self._literal:
+            self._write(f"<{name}{_written(attributes)}>")
+            return
+        self._respell(attributes)
         behind = max(0, self._parser.CurrentLineNumber + self._skipped_lines - self._line)
         self._line += behind
         padding = "\n" * behind
-        self._write(f"{padding}<{name}{written}>" if self._depth == 1 else f"<{name}{padding}{written}>")
+        if len(self._open) > 1:
+            self._write(f"<{name}{padding}{_written(attributes)}>")
+        else:
+            prefix, _, local = name.rpartition(":")
+            self._result.root = self._result.prefixes.get(prefix, "") + local
+            self._write(f"{padding}<{name}{_written(attributes)}>")
+
+    def _respell(self, attributes: dict[str, str]) -> None:
+        for key, value in list(attributes.items()):
+            prefix, _, local = key.partition(":")
+            if prefix == "xmlns":
+                self._result.prefixes.setdefault(local, value)
+            elif (key, value) == ("xml:lang", ""):
+                attributes[key] = NO_LANGUAGE
+            elif (local, value) == ("parseType", "Literal"):
+                del attributes[key]
+                attributes[f"{prefix}:datatype"] = RDF.XMLLiteral.value
+                self._literal = len(self._open), len(self._parts) + 1
 
     def _end(self, name: str) -> None:
-        self._depth -= 1
+        if self._literal and self._literal[0] == len(self._open):
+            start, self._literal = self._literal[1], None
+            self._parts[start:] = [escape(self._canonical("".join(self._parts[start:])))]
+        self._open.pop()
         self._write(f"</{name}>")
+
+    def _canonical(self, content: str) -> str:
+        """Each element of an XML literal declares just the namespaces that it uses."""
+        declared = {key: iri for one in self._open for key, iri in one.items() if key.startswith("xmlns")}
+        try:
+            wrapped = canonicalize(f'<_:_ xmlns:_="urn:_"{_written(declared)}>{content}</_:_>')
+        except ParseError as error:
+            raise self._refusal(f"in an XML literal, {error.msg}", "Correct the file") from None
+        return wrapped[wrapped.index(">") + 1 : wrapped.rindex("<")]
 
     def _characters(self, text: str) -> None:
         self._line += text.count("\n")
         self._write(escape(text, {"\r": "&#13;"}))
+
+
+def _written(attributes: dict[str, str]) -> str:
+    return "".join(
+        f" {key}={quoteattr(value)}" if _SPECIAL.search(value) else f' {key}="{value}"'
+        for key, value in attributes.items()
+    )

@@ -190,7 +190,7 @@ class Forest:
             return term
         # An annotation of a general axiom reaches that axiom's target twice.
         met[term] += 1
-        if met[term] > 2 or depth > limits.FILE_DEPTH:
+        if met[term] > 2 or depth > limits.EXPRESSION_DEPTH:
             raise _NotATreeError
         said = self._about[term]
         if all(predicate != RDF.first for predicate, _ in said):

@@ -54,8 +54,10 @@ FILTER_DEPTH = 32
 """Levels of parentheses in one filter."""
 IMPORT_BYTES = 512 * MIB
 """Bytes of RDF in one import, once unzipped."""
-FILE_DEPTH = 128
-"""Levels of nesting in an imported XML, JSON-LD or OWL file."""
+FILE_DEPTH = 2_000
+"""Levels of nesting in an RDF/XML or Turtle file. Protégé nests a list of values by its length."""
+EXPRESSION_DEPTH = 128
+"""Levels of nesting in a JSON-LD file, and in OWL's own syntaxes."""
 ENTITY_GROWTH = 20
 """How many times its own size, plus 1 MiB, an XML file may reach when its entities are expanded."""
 TRANSITIVE_PAIRS = 250_000

@@ -73,6 +73,24 @@ def test_only_an_encoding_that_had_to_be_guessed_is_warned_of():
     assert "read as Latin-1" in read_rdf(PLAIN.encode("latin-1"), None, None).warnings[0]
 
 
+def test_xml_literals_and_an_undone_language_read_as_the_specification_says():
+    inner = '<e:p rdf:parseType="Literal">a <e:b z="1" a="2"/> &amp;</e:p>'
+    inner += '<e:q xml:lang="">b</e:q><e:r>c</e:r>'
+    text = f'{XML_ROOT}<rdf:Description rdf:about="urn:a" xml:lang="en">{inner}</rdf:Description></rdf:RDF>'
+    markup = 'a <e:b xmlns:e="http://example.org/" a="2" z="1"></e:b> &amp;'
+    expected = {
+        Literal(markup, datatype=NamedNode(f"{RDF}XMLLiteral")),
+        Literal("b"),
+        Literal("c", language="en"),
+    }
+    assert {quad.object for quad in triples(text.encode())} == expected
+
+
+def test_brackets_in_text_are_no_nesting():
+    many = "(" * 3000
+    assert len(triples(f'{PREFIXES}:a :b [ :c """a " {many}""", <urn:{many}> ] . # {many}'.encode())) == 3
+
+
 def test_json_keys_that_the_context_lacks_are_named():
     [warning] = read_rdf(b'{"@id": "urn:a", "urn:p": 1, "colour": "red"}', None, None).warnings
     assert "'colour'" in warning
@@ -98,6 +116,8 @@ REFUSED = [
     ),
     (f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]>{XML_ROOT}<e:A e:p="&e10;"/></rdf:RDF>', "entities expand"),
     (f'<!DOCTYPE r SYSTEM "r.dtd">{XML_ROOT}<e:A rdf:about="&gone;A"/></rdf:RDF>', "&gone; is not declared"),
+    (f"{PREFIXES}:a :b {'[ :b (' * 1001} 1 {') ]' * 1001} .", "line 3: brackets nest"),
+    (f'<Ontology xmlns="{OWL}">{"<Body>" * 500}{"</Body>" * 500}</Ontology>', "expressions nest"),
     (XML_ROOT + "<e:A><e:p>" * 5000, "nest more than"),
     ("<!DOCTYPE html><html><body>Not found</body></html>", "neither RDF/XML nor OWL/XML"),
     (SAMPLES["jsonld"][:-9], "line 4, column"),

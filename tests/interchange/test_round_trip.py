@@ -71,6 +71,14 @@ def test_manchester_syntax_gives_all_that_the_owl_api_wrote_in_it(memory, judge)
     assert all("Annotation(" in one for one in lost)
 
 
+@pytest.mark.parametrize("format", ["rdfxml", "turtle"])
+def test_a_long_list_of_values_is_read_though_the_owl_api_nests_it(memory, judge, format):
+    values = " ".join(f'"v{number}"' for number in range(250))
+    axioms = f"Declaration(DataProperty(<urn:d>)) DataPropertyRange(<urn:d> DataOneOf({values}))"
+    memory.import_rdf(text=judge.save(f"Ontology(<urn:o> {axioms})", format))
+    assert '"v249"' in memory.export_rdf(ontology=True)["text"]
+
+
 def test_literals_and_prefixes_come_back_as_they_were_given(memory):
     text = f'{PREFIXES} :a :p "7"^^xsd:int, "07"^^xsd:int, 1.50, "2020-01-01T00:00:00+00:00"^^xsd:dateTime .'
     graph = memory.import_rdf(text=text)["graph"]
@@ -100,7 +108,7 @@ def test_an_iri_with_a_space_is_refused_when_written_so_an_export_always_loads(m
         ("add_identifier", {"ref": "A <b> c", "type": "iri", "value": spaced}),
         ("remember", {"facts": [{"subject": "A <b> c", "predicate": spaced, "value": 1}]}),
     ):
-        with pytest.raises(KgError, match="E_VALIDATION.*IRI"):
+        with pytest.raises(KgError, match=r"E_VALIDATION.*IRI"):
             memory.call(operation, **arguments)
     assert memory.import_rdf(text=memory.export_rdf(individuals=True)["text"])["commit"] is None
 

@@ -8,6 +8,8 @@ from pyoxigraph import NamedNode
 from kg.formats.owl.structure import GROUP, Construct, Document, Part, literal
 from kg.formats.owl.vocabulary import ENTITY_TYPES
 from kg.formats.syntaxes import malformed
+from kg.formats.xml_text import NO_LANGUAGE
+from kg.model import limits
 from kg.model.errors import quoted
 
 
@@ -46,6 +48,8 @@ def _root(text: str) -> _Element:
 
     def start(name: str, attributes: dict[str, str]) -> None:
         opened.append(_Element(name.rpartition(":")[2], attributes, parser.CurrentLineNumber))
+        if len(opened) > limits.EXPRESSION_DEPTH:
+            raise malformed(f"expressions nest more than {limits.EXPRESSION_DEPTH} deep", opened[-1].line)
         opened[-2].children.append(opened[-1])
 
     def characters(text: str) -> None:
@@ -81,7 +85,7 @@ def _term(element: _Element, parent: _Element, document: Document) -> Part | Non
             if element.children:
                 raise ValueError("a Literal holds elements, whose angle brackets must be escaped")
             datatype = document.full_iri(attributes["datatypeIRI"]) if "datatypeIRI" in attributes else None
-            return literal(element.text, attributes.get("xml:lang"), datatype)
+            return literal(element.text, attributes.get("xml:lang", "").removesuffix(NO_LANGUAGE), datatype)
         case name if name in ENTITY_TYPES and parent.name != "Declaration":
             return _iri(element, document)
     return None

@@ -81,8 +81,8 @@ class Tokens:
     @contextmanager
     def nested(self) -> Iterator[None]:
         self._depth += 1
-        if self._depth > limits.FILE_DEPTH:
-            raise self.refusal(f"expressions nest more than {limits.FILE_DEPTH} deep", self.peek())
+        if self._depth > limits.EXPRESSION_DEPTH:
+            raise self.refusal(f"expressions nest more than {limits.EXPRESSION_DEPTH} deep", self.peek())
         yield
         self._depth -= 1
 
