@@ -81,7 +81,7 @@ def names_in(said: Sequence[Description]) -> list[str]:
 
 def description_in(said: Sequence[Description]) -> str | None:
     standard = (one.properties[key] for key in DESCRIBING for one in said if key in one.properties)
-    return best_text(next(standard, None) or _under(said, _DESCRIPTIONS))
+    return best_text(next(standard, ()) or _under(said, _DESCRIPTIONS))
 
 
 def texts_in(said: Iterable[Description]) -> list[str]:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pyoxigraph import Literal, NamedNode, QuerySolutions, Store
 
 from kg.model.terms import OWL, RDF, RDFS, XSD
+from kg.model.values import from_literal, to_literal
 from kg.storage import queries
 
 _INTEGERS = {
@@ -63,6 +64,13 @@ def for_storage(literal: Literal, datatypes: Sequence[NamedNode]) -> Literal:
     if folded == XSD.integer or folded in _FRACTIONS or folded in _TIMES:
         return _cast(typed.value, folded) or literal
     return typed
+
+
+def as_json_literal(literal: Literal) -> Literal:
+    """As an agent would have given it, which is what a JSON Schema speaks of."""
+    if literal.datatype in _INTEGERS or literal.datatype in _FRACTIONS:
+        literal = _as(literal, XSD.integer if literal.datatype in _INTEGERS else XSD.double) or literal
+    return to_literal(from_literal(literal))
 
 
 def _as(literal: Literal, wanted: NamedNode) -> Literal | None:

@@ -14,6 +14,7 @@ from kg.model.values import to_literal
 from kg.model.words import index_terms, query_terms
 from kg.ontology.definitions import CORE, IMPORT, Definition, Kind
 from kg.ontology.property_schemas import check_schema
+from kg.ontology.usage import keep_names
 from kg.ontology.vocabulary import Vocabulary, vocabulary_of
 from kg.operations.arguments import (
     JsonObject,
@@ -96,13 +97,13 @@ def define_kind(change: Change, request: DefineKind) -> KindDefined:
         change.define(existing.iri, _kind_properties(vocabulary, existing.iri, request))
         return KindDefined(name=vocabulary.name(existing.iri), iri=existing.iri.value, outcome="updated")
     change.define(iri, {SKOS.prefLabel: request.name, **_kind_properties(vocabulary, iri, request)})
-    created = KindDefined(name=local_name(iri), iri=iri.value, outcome="created")
     if similarity >= _SIMILAR:
         change.define(iri, {SKOS.closeMatch: closest.iri})
-        created.close_match, created.similarity = (
-            vocabulary_of(change.view).name(closest.iri),
-            round(similarity, 3),
-        )
+    keep_names(change)  # The reply's names depend on it.
+    name = vocabulary_of(change.view).name
+    created = KindDefined(name=name(iri), iri=iri.value, outcome="created")
+    if similarity >= _SIMILAR:
+        created.close_match, created.similarity = name(closest.iri), round(similarity, 3)
     return created
 
 

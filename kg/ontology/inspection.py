@@ -178,4 +178,4 @@ class Inspector:
         if path and not path.startswith(("(", "[")):
             iri = NamedNode(path)
             path = self._vocabulary.name(iri) if self._vocabulary.term(iri) else local_name(iri)
-        return from_shacl(violation, self.evidence.named(violation.focus), path)
+        return from_shacl(violation, path, self.evidence.named)

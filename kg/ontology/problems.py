@@ -1,6 +1,6 @@
 """A violation, in words that name the record, the rule and what would be accepted."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from pyoxigraph import Literal, NamedNode
@@ -12,6 +12,8 @@ from kg.ontology.constraints import Choice
 from kg.ontology.vocabulary import Vocabulary
 
 VIOLATION = "Violation"
+UNCHECKED = "Unchecked"
+"""Stands in for the component when pyshacl could not evaluate a shape."""
 _MEMBERS_SHOWN = 20
 _DEMANDS = {
     "MinCount": "must have at least {} value(s)",
@@ -42,7 +44,7 @@ _DEMANDS = {
     "Or": "must fit one of {}",
     "Xone": "must fit exactly one of {}",
     "Closed": "is not among the properties that the shape allows",
-    "Unchecked": "could not be checked",
+    UNCHECKED: "could not be checked",
 }
 
 
@@ -81,13 +83,13 @@ class Problem:
         return self.rule in ("sh:minCount", "sh:qualifiedMinCount", "sh:hasValue")
 
 
-def from_shacl(violation: Violation, focus: str, path: str | None) -> Problem:
-    """`focus` and `path` are the names by which the caller knows them."""
-    component, value = violation.component, violation.value
+def from_shacl(violation: Violation, path: str | None, named: Callable[[Term], str]) -> Problem:
+    """`path` is the name by which the caller knows it."""
+    component, value, focus = violation.component, violation.value, named(violation.focus)
     demand = demand_of(violation)
     shape = f"the shape {local_name(NamedNode(violation.shape))}" if violation.shape else "an imported shape"
     culprit = f"the {path} of {focus}" if path else focus
-    given = f" (given: {shown(value)})" if value is not None and path else ""
+    given = f" (given: {_shown(value, named)})" if value is not None and path else ""
     remark = f" {violation.message.rstrip('.')}." if violation.message else ""
     return Problem(
         violation.focus,
@@ -106,9 +108,9 @@ def demand_of(violation: Violation) -> str:
     )
 
 
-def shown(term: Term) -> str:
+def _shown(term: Term, named: Callable[[Term], str]) -> str:
     if not isinstance(term, Literal):
-        return quoted(term.value) if isinstance(term, NamedNode) else "a blank node"
+        return named(term)
     return quoted(term.value) + (
         "" if term.datatype == XSD.string else f", of type {type_name(term.datatype)}"
     )

@@ -8,6 +8,7 @@ from kg.model.errors import quoted
 from kg.model.refs import local_name
 from kg.model.terms import KGS, RDF, Term
 from kg.model.values import canonical_json, from_literal
+from kg.ontology.datatypes import as_json_literal
 from kg.ontology.definitions import Definition, Predicate
 from kg.ontology.evidence import Evidence, Node, Statement
 from kg.ontology.problems import Problem
@@ -19,14 +20,18 @@ from kg.storage.description import Description
 class SchemaCheck:
     def __init__(self, rules: Rules, evidence: Evidence) -> None:
         self._rules, self._evidence = rules, evidence
+        self._by_types: dict[frozenset[NamedNode], list[Definition]] = {}
 
     def _kinds(self, node: Node) -> list[Definition]:
-        with_schema = self._rules.with_schema
-        above = self._rules.ancestors(self._evidence.types(node)) if with_schema else frozenset()
-        return [with_schema[iri] for iri in sorted(above & with_schema.keys(), key=str)]
+        with_schema, types = self._rules.with_schema, self._evidence.types(node)
+        if types not in self._by_types:
+            above = self._rules.ancestors(types)
+            self._by_types[types] = [with_schema[iri] for iri in sorted(above & with_schema.keys(), key=str)]
+        return self._by_types[types]
 
     def wrong_values(self, statements: Iterable[Statement]) -> Iterator[Problem]:
-        for entity, data in _values_by_subject(statements if self._rules.with_schema else ()).items():
+        bound = (one for one in statements if self._kinds(one[0])) if self._rules.with_schema else ()
+        for entity, data in _values_by_subject(bound).items():
             for kind in self._kinds(entity):
                 yield from (one for one in self._misfits(kind, entity, data) if one.value is not None)
 
@@ -80,7 +85,7 @@ class SchemaCheck:
 
 def _values_by_subject(statements: Iterable[Statement]) -> Mapping[Node, list[Statement]]:
     values: dict[Node, list[Statement]] = {}
-    for statement in statements:
-        if isinstance(statement[2], Literal):
-            values.setdefault(statement[0], []).append(statement)
+    for subject, predicate, value in statements:
+        if isinstance(value, Literal):
+            values.setdefault(subject, []).append((subject, predicate, as_json_literal(value)))
     return values

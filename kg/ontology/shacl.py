@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,20 +12,22 @@ import rdflib
 from pyoxigraph import BlankNode, Literal, NamedNode
 from pyshacl import ShapesGraph
 from pyshacl.constraints import CONSTRAINT_PARAMETERS_MAP
-from pyshacl.errors import ReportableRuntimeError
+from pyshacl.errors import ReportableRuntimeError, ShapeRecursionWarning
 from pyshacl.pytypes import SHACLExecutor
 from rdflib.namespace import RDF, SH
 from rdflib.store import Store
 
 from kg.model.terms import XSD, Term
 from kg.ontology.evidence import Node, Statement
-from kg.ontology.problems import Violation
+from kg.ontology.problems import UNCHECKED, Violation
 
 Match = Callable[[Node | None, NamedNode | None, Term | None], Iterable[Statement]]
 """The triples that fit a pattern."""
 
 # rdflib logs a traceback for each ill-formed literal, which here is an ordinary finding.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
+# A cycle in the data under a recursive shape is ordinary too, and pyshacl takes it to conform.
+warnings.filterwarnings("ignore", category=ShapeRecursionWarning)
 
 _BEYOND_CORE = {
     rdflib.URIRef(f"{SH}{name}")
@@ -125,7 +128,7 @@ class Root:
                 ]
             except _FAULTS as error:
                 yield Violation(
-                    _term(nodes[0]), None, None, "Unchecked", _first_line(error), self.name, "", "Warning"
+                    _term(nodes[0]), None, None, UNCHECKED, _first_line(error), self.name, "", "Warning"
                 )
             else:
                 yield from map(self._violation, results)

@@ -14,6 +14,7 @@ from kg.ontology.constraints import Choice, Maximum, constraints_of
 from kg.ontology.datatypes import for_storage
 from kg.ontology.definitions import Definition, Kind
 from kg.ontology.evidence import Statement, statement_of
+from kg.ontology.problems import UNCHECKED
 from kg.ontology.property_schemas import shape_for
 from kg.storage.view import View
 
@@ -91,7 +92,7 @@ class Rules:
         if (key := (choice, (stand_in, types))) not in self._verdicts:
             typing = [(_SAMPLE, RDF.type, kind) for kind in self.ancestors(types)]
             broken = self._shape(f"a sh:NodeShape ; {_one_of(choice)}").violations(typing, [stand_in])
-            verdict = next(broken, None) is None
+            verdict = all(one.component == UNCHECKED for one in broken)
             if len(self._verdicts) >= _REMEMBERED_VERDICTS or len(stand_in.value) > 200:
                 return verdict
             self._verdicts[key] = verdict

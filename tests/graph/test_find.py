@@ -222,10 +222,11 @@ def test_a_merged_entity_is_found_once_with_the_facts_of_both(memory):
     assert found(memory, kind="Technology", as_of="commits/2") == ["PostgreSQL"]
 
 
-def test_an_imported_individual_of_a_known_kind_is_an_entity(memory):
+def test_an_imported_individual_of_any_class_is_an_entity(memory):
     memory.import_rdf(text=IMPORTED)
     memory.remember(entities=entities(Ada="Person"))
-    assert sorted(found(memory)) == sorted(found(memory, kind="Person")) == ["Ada", "Dee", "Eve"]
+    assert sorted(found(memory, kind="Person")) == ["Ada", "Dee", "Eve"]
+    assert sorted(found(memory)) == ["Ada", "Dee", "Eve", "rock"]
     for filter in ("name = dee", "shoe_size = 38.5", "mentor = Eve", '"http://example.org/shoeSize" > 1'):
         assert found(memory, filter) == ["Dee"]
 

@@ -73,6 +73,15 @@ def test_a_name_in_use_keeps_its_meaning(memory):
     assert memory.describe_term(name="two:teeth")["name"] == "two:teeth"
 
 
+def test_an_imported_kind_is_reused_or_linked_to_its_near_duplicate(memory):
+    load(memory, ZOO)
+    memory.remember(entities=entities(Rex="Dog"))
+    assert memory.define_kind(name="dog", description="Barks.")["iri"] == f"{EX}Dog"
+    forced = memory.define_kind(name="Dog", description="Barks.", force=True)
+    assert (forced["name"], forced["close_match"]) == ("kg:Dog", "Dog")
+    assert memory.describe_term(name="Dog")["close_matches"] == ["kg:Dog"]
+
+
 def test_an_ontology_in_a_scope_or_one_that_was_dropped_is_no_vocabulary(memory):
     load(memory, ZOO, scope="personal")
     with refused("no kind 'Dog'"):

@@ -181,6 +181,20 @@ def test_validate_takes_a_caller_s_own_shapes_and_sees_only_their_data(zoo):
         zoo.validate(graph=GRAPH)
 
 
+def test_a_schema_sees_typed_values_as_json_and_a_range_keeps_its_bounds(memory):
+    aged = """zoo:age rdfs:range [ a rdfs:Datatype ; owl:onDatatype xsd:integer ;
+        owl:withRestrictions ([ xsd:maxInclusive 30 ]) ] ."""
+    load(memory, ZOO + aged)
+    schema = {"properties": {"born": {"type": "string"}, "legs": {"type": "integer"}}}
+    memory.define_schema(kind="Dog", version=1, definition=schema)
+    memory.remember(
+        entities=[{"name": "Rex", "kind": "Dog", "properties": {"born": "2020-05-01", "age": 30}}]
+    )
+    assert load(memory, 'zoo:bo a zoo:Dog ; zoo:legs "04"^^xsd:int .')["commit"]
+    with refused("with maxInclusive 30, but '31'"):
+        memory.remember(facts=[value("age", 31)])
+
+
 def test_earlier_versions_of_a_schema_stay_readable(memory):
     first, second = {"properties": {"seats": {"type": "integer"}}}, {"required": ["floor"]}
     memory.define_kind(name="Room", description="A space with walls.")

@@ -854,7 +854,7 @@ class Operations(ABC):
     ) -> _types.Promoted:
         """Make a proposed record asserted. A fact then takes its place among the single values.
 
-        ref: A proposed fact or note.
+        ref: A proposed fact, note or entity.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.

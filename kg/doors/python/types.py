@@ -401,6 +401,7 @@ class EntityRecord(TypedDict):
     name: str
     kind: str | None
     description: str | None
+    trust: str
     confidence: float
     aliases: list[str]
     identifiers: list[IdentifierRow]
