@@ -73,7 +73,7 @@ def create_entity(change: Change, request: CreateEntity) -> EntityCreated:
     """Create an entity, unless it has a known identifier or looks like one that exists."""
     view, kind = change.view, vocabulary_of(change.view).kind(request.kind)
     _refuse_if_not_a_name(change, request.name)
-    if known := identified(change, request):
+    if known := identified(change, request, request.name):
         given = EntityInput(**request.model_dump(include=set(EntityInput.model_fields)))
         [reused] = Writer(change, Payload(entities=[given])).write().entities
         return EntityCreated(**dict(entity_row(view, known)), iri=reused.iri, outcome="reused")

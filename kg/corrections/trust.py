@@ -6,22 +6,26 @@ from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.corrections.reach import Reach
+from kg.memory.entities import is_entity
 from kg.memory.facts import Fact, as_fact
 from kg.memory.feedback import Votes, votes
+from kg.memory.merges import survivor
+from kg.memory.naming import confirm
+from kg.memory.predicates import Predicates
 from kg.memory.slots import Slot
 from kg.memory.standing import contradicts
-from kg.memory.stating import MOST_PROPOSED_CONFIDENCE, Statement, displace, state
+from kg.memory.stating import Statement, displace, state
 from kg.model.errors import invalid
 from kg.model.terms import KGS
 from kg.model.timeline import Interval
 from kg.operations.arguments import Confidence, Name, Prose, Write, Written, optional, required
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
-from kg.storage.periods import ASSERTED, PROPOSED
+from kg.storage.periods import ASSERTED
 
 
 class Promote(Write):
-    ref: Name = required("A proposed fact or note.")
+    ref: Name = required("A proposed fact, note or entity.")
 
 
 class Promoted(Written):
@@ -39,16 +43,22 @@ def promote(change: Change, request: Promote) -> Promoted:
     reply = Promoted(ref=view.iris.ref(iri), outcome="unchanged")
     for scopes in reach.scope_sets(iri):
         record, reply.scope = view.describe(iri, scopes), change.caller.label(scopes)
-        if record.text(KGS.trust) != PROPOSED:
+        if not confirm(change, iri, scopes):
             continue
         reply.outcome = "promoted"
-        change.set(iri, {KGS.trust: ASSERTED, KGS.promotedIn: change.iri}, scopes)
-        if record.value(KGS.confidence) == MOST_PROPOSED_CONFIDENCE:  # The cap, and not its author's doubt.
-            change.set(iri, {KGS.confidence: None}, scopes)
         if as_fact(record):
             fact = Fact(view.describe(iri, scopes))
+            _confirm_terms(change, fact)
             reply.superseded = [view.iris.ref(one.iri) for one in displace(change, Slot.of(view, fact), fact)]
     return reply
+
+
+def _confirm_terms(change: Change, fact: Fact) -> None:
+    """The entities that it joins, and its predicate if nothing asserted has used that yet."""
+    for end in (fact.subject, fact.object):
+        if isinstance(end, NamedNode) and is_entity(change.view.describe(end, fact.scopes)):
+            confirm(change, survivor(change.view, end, fact.scopes), fact.scopes)
+    Predicates(change).use(fact.predicate.value, fact.scopes, warn=False)
 
 
 class MarkContradiction(Write):

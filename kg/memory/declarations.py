@@ -46,7 +46,7 @@ class Declarations:
 
 def declarations(text: str) -> Declarations:
     found = Declarations()
-    for line in _prose_lines(text):
+    for _, line in prose_lines(text):
         if match := _HEADING.fullmatch(line):
             found.title = found.title or _CLOSING_HASHES.sub("", match[1]).strip()
         elif match := _TYPE.fullmatch(line):
@@ -60,13 +60,14 @@ def declarations(text: str) -> Declarations:
     return found
 
 
-def _prose_lines(text: str) -> Iterator[str]:
+def prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its number."""
     fence = ""
-    for line in text.removeprefix("\ufeff").splitlines():
+    for number, line in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
         match = _FENCE.match(line)
         if fence:
             fence = "" if match and match[1].startswith(fence) else fence
         elif match and "`" not in line[match.end() :]:
             fence = match[1]
         else:
-            yield line.strip()
+            yield number, line.strip()

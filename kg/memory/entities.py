@@ -13,6 +13,7 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, RDF, RDFS, SKOS
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.description import Description
+from kg.storage.periods import ASSERTED, PROPOSED
 from kg.storage.view import View
 
 ALIAS = "alias"
@@ -76,6 +77,12 @@ class Entity:
     def confidence(self) -> float:
         stated = (one.value(KGS.confidence) for one in self.descriptions)
         return next((float(value) for value in stated if value is not None), 1.0)
+
+    @property
+    def trust(self) -> str:
+        """Proposed only while all that describes it is."""
+        stated = {one.text(KGS.trust) for one in self.descriptions}
+        return PROPOSED if stated == {PROPOSED} and not self.imported else ASSERTED
 
     def is_named(self, text: str) -> bool:
         return name_key(text) in map(name_key, self.names)

@@ -44,6 +44,7 @@ class EntityRecord(Record):
     name: str
     kind: str | None
     description: str | None
+    trust: str
     confidence: float
     aliases: list[str]
     identifiers: list[IdentifierRow]
@@ -89,6 +90,7 @@ def entity_record(view: View, iri: NamedNode, paging: Paging) -> EntityRecord:
         scope=next(iter(scopes), "personal"),
         provenance=provenance(view, entity.descriptions[0]) if entity.descriptions else None,
         description=entity.description,
+        trust=entity.trust,
         confidence=entity.confidence,
         aliases=entity.aliases,
         identifiers=[IdentifierRow(type=one.type, value=one.value) for one in entity.identifiers],

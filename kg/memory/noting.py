@@ -33,7 +33,9 @@ def write_note(
     change: Change, payload: Payload, source: NamedNode | None, trust: str, anchors: Digests | None
 ) -> Noted:
     view, scopes = change.view, change.scopes
-    key = keys.key("note", payload.text, payload.author, payload.conversation, payload.observed_at)
+    # Two items of a connector that say the same stay two notes, so that one can go without the other.
+    item = [source] if source and view.describe(source, scopes).terms(KGS.connector) else []
+    key = keys.key("note", payload.text, payload.author, payload.conversation, payload.observed_at, *item)
     for note in map(Note, view.having(KGS.key, key, scopes)):
         if not note.is_withdrawn and not note.triples.terms(KGS.endedAt):
             if note.trust == trust:

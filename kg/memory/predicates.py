@@ -18,6 +18,7 @@ from kg.model.terms import KGS, RDF
 from kg.model.timeline import Interval
 from kg.ontology.vocabulary import used_predicates, vocabulary_of
 from kg.storage.change import Change
+from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
 _NEGATIONS = ("not_", "does_not_", "never_", "dis")
@@ -65,11 +66,13 @@ class Predicates:
     def _known_names(self) -> list[str]:
         return known_names(self._change.before)
 
-    def use(self, text: str, scopes: ScopeSet, *, warn: bool = True) -> NamedNode:
+    def use(self, text: str, scopes: ScopeSet, *, warn: bool = True, trust: str = ASSERTED) -> NamedNode:
+        """A proposal fixes the spelling of a new predicate, but does not enter it among those in use."""
         iri = predicate_named(self._change.view, text)
         if iri in self._vocabulary.predicates.by_iri:
             return iri
-        if self._change.add(iri, {RDF.type: KGS.UsedPredicate, KGS.key: _usage_key(iri)}, scopes):
+        listed = KGS.UsedPredicate if trust == ASSERTED else None
+        if self._change.add(iri, {RDF.type: listed, KGS.key: _usage_key(iri)}, scopes):
             self._opposites.clear()
         if warn and iri not in self._warned:
             self._warned.add(iri)

@@ -15,6 +15,7 @@ from kg.model.refs import BARE_ID
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS
 from kg.ontology.vocabulary import vocabulary_of
+from kg.storage.periods import ASSERTED
 from kg.storage.view import Clocks, View
 
 SELF = "self"
@@ -121,7 +122,8 @@ def entities_like(view: View, name: str, at_least: float) -> list[tuple[Entity, 
 
 
 def best_named(text: str, entities: Sequence[Entity]) -> list[Entity]:
-    """Those whose name it is, or else those whose alias it is. An import takes no name from a record."""
+    """Those whose name it is, or else those whose alias it is. No import or proposal takes a name away."""
+    entities = [one for one in entities if one.trust == ASSERTED] or entities
     entities = [one for one in entities if one.descriptions] or entities
     return (
         [one for one in entities if one.is_named(text)]

@@ -171,12 +171,13 @@ def _is_from_note(view: View, statement: Statement) -> bool:
     return statement.origin is not None and view.iris.collection(statement.origin) == "notes"
 
 
+def confidence_under(trust: str, given: float | None) -> float | None:
+    return min(MOST_PROPOSED_CONFIDENCE, 1.0 if given is None else given) if trust == PROPOSED else given
+
+
 def _details(view: View, statement: Statement, attributes: Mapping[str, Any]) -> dict[NamedNode, object]:
-    confidence = statement.confidence
-    if statement.trust == PROPOSED:
-        confidence = min(MOST_PROPOSED_CONFIDENCE, 1.0 if confidence is None else confidence)
     details = {
-        KGS.confidence: confidence,
+        KGS.confidence: confidence_under(statement.trust, statement.confidence),
         RDFS.comment: statement.description,
         KGS.evidence: statement.evidence,
     }

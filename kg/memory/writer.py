@@ -24,13 +24,13 @@ from kg.memory.written import NoteWritten, PayloadWritten, entity_written, fact_
 from kg.model.errors import KgError, did_you_mean, invalid, quoted
 from kg.model.names import name_key, near_names
 from kg.model.scopes import ScopeSet
-from kg.model.terms import KGS
+from kg.model.terms import KGS, PROV
 from kg.model.timeline import Interval
 from kg.model.times import FOREVER
 from kg.model.values import to_literal
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.change import Change
-from kg.storage.periods import ASSERTED
+from kg.storage.periods import ASSERTED, PROPOSED
 
 
 @contextmanager
@@ -60,7 +60,16 @@ class Writer:
         self._origin = source = (
             source_named(change, payload.source, change.scopes) if payload.source else None
         )
-        note = self._write_note(source, anchors) if payload.text else None
+        return self._write_structure(self._write_note(source, anchors) if payload.text else None, declared)
+
+    def write_from(self, note: NamedNode, declared: Declarations) -> PayloadWritten:
+        """The payload's entities and facts, and those `declared`, as resting on a note that is stored."""
+        self._origin = note
+        self._payload = self._payload.model_copy(update={"title": declared.title})
+        return self._write_structure(note, declared)
+
+    def _write_structure(self, note: NamedNode | None, declared: Declarations) -> PayloadWritten:
+        change, payload = self._change, self._payload
         for index, entity in enumerate(payload.entities or ()):
             with blaming(f"entities[{index}]"):
                 self._write_entity(entity)
@@ -75,7 +84,8 @@ class Writer:
                     self._write_fact(
                         FactInput(subject=note.value, predicate=link.predicate, object=link.object)
                     )
-            change.add(note, {KGS.mentions: list(self._mentioned)}, change.scopes)
+            if self._trust in (ASSERTED, change.view.describe(note, change.scopes).text(KGS.trust)):
+                change.add(note, {KGS.mentions: list(self._mentioned)}, change.scopes)
         return self._written
 
     def _write_note(self, source: NamedNode | None, anchors: Digests | None) -> NamedNode:
@@ -116,8 +126,10 @@ class Writer:
                 )
 
     def _write_entity(self, given: EntityInput) -> Entity:
-        named = name_entity(self._change, given)
+        named = name_entity(self._change, given, self._trust)
         entity = named.entity
+        if self._trust == PROPOSED and named.outcome == "created":
+            self._change.add(entity.iri, {PROV.wasDerivedFrom: self._origin}, self._change.scopes)
         for name in (given.name, *(given.aliases or ())):
             self._declared.setdefault(name_key(name), {})[entity.iri] = entity
         self._mentioned[entity.iri] = None
@@ -126,15 +138,17 @@ class Writer:
         return entity
 
     def write_properties(self, entity: NamedNode, properties: Mapping[str, Any], scopes: ScopeSet) -> None:
-        """A null ends the property."""
+        """A null ends the property, unless it is only proposed."""
         change, start = self._change, self._payload.observed_at or self._change.commit.time
         for name, value in properties.items():
             with blaming(f"properties.{name[:50]}"):
+                if value is None and self._trust == PROPOSED:
+                    continue
                 if value is None:
                     slot = Slot(scopes, entity, predicate_named(change.view, name))
                     end_facts(change, holding_after(change.view, slot.facts(change.view), start), start)
                 else:
-                    predicate = self._predicates.use(name, scopes, warn=False)
+                    predicate = self._predicates.use(name, scopes, warn=False, trust=self._trust)
                     self._state(
                         Statement(
                             scopes, entity, predicate, to_literal(value), Interval(start), replaces=True
@@ -147,7 +161,7 @@ class Writer:
         statement = Statement(
             change.scopes,
             self._end(given.subject, given.subject_kind),
-            self._predicates.use(given.predicate, change.scopes),
+            self._predicates.use(given.predicate, change.scopes, trust=self._trust),
             to_literal(given.value) if given.object is None else self._end(given.object, given.object_kind),
             Interval(start, given.valid_until or FOREVER),
             is_dated=given.valid_from is not None,
@@ -184,7 +198,7 @@ class Writer:
                 )
             iri = found.iri
         if entity := read_entity(view, iri):
-            describe_in(change, entity, change.scopes)
+            describe_in(change, entity, change.scopes, self._trust)
             self._mentioned[iri] = None
         elif view.iris.collection(iri) == "commits":
             raise invalid("A commit cannot be an end of a fact. Give its ref as a value.")
