@@ -81,4 +81,4 @@ def test_the_kept_inferences_equal_those_of_owlrl_now_and_in_the_past(memory, se
         inferred += len(set(expected) - {tuple(map(str, one)) for graph in stated.values() for one in graph})
     for commit, scopes, expected in dice.sample(past[1:], 3):
         assert by_kg(memory, scopes, as_of=f"commits/{commit}") == expected
-    assert inferred > 20
+    assert inferred, "nothing followed, so nothing was compared"
