@@ -18,9 +18,11 @@ from kg.memory.resolving import best_named, entities_named
 from kg.model.errors import KgError, quoted
 from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS
-from kg.ontology.constraints import Choice, constraints_of
+from kg.ontology.constraints import A_RESOURCE, Choice, constraints_of
+from kg.ontology.definitions import Predicate
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.change import Change
+from kg.storage.view import View
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Claim:
     predicate: NamedNode
     object: NamedNode | Literal
     attributes: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+def defined_predicate(view: View, words: str) -> Predicate | None:
+    """A document's text is never refused, so a name that several predicates share means none."""
+    found = vocabulary_of(view).predicates.candidates(words)
+    return found[0] if len(found) == 1 else None
 
 
 def entity_of_kind(change: Change, name: str, kinds: list[NamedNode], scopes: ScopeSet) -> Entity | None:
@@ -48,12 +56,11 @@ class Claims:
 
     def __init__(self, change: Change, document: Document, predicates: Predicates) -> None:
         self._change, self._view, self._document = change, change.view, document
-        self._predicates, self._vocabulary = predicates, vocabulary_of(change.view)
-        self._rules = constraints_of(change.view)
+        self._predicates, self._rules = predicates, constraints_of(change.view)
 
     def of_observation(self, observation: Observation) -> Claim:
         """Its category is the predicate, unless that has rules which a line of text could break."""
-        known = self._vocabulary.predicates.find(observation.category)
+        known = defined_predicate(self._view, observation.category)
         has_rules = known and (self._rules.ends(known.iri) or known.property_schema or known.single_valued)
         predicate = None if has_rules else self._predicate(observation.category)
         predicate = predicate or self._predicates.use("observation", self._document.scopes, warn=False)
@@ -79,7 +86,7 @@ class Claims:
 
     def _typed(self, link: Link, words: str, target: Target) -> Claim | None:
         """Several words are prose, as in `see also`, unless they name a defined predicate."""
-        known = self._vocabulary.predicates.find(words)
+        known = defined_predicate(self._view, words)
         if (" " in words and not known) or (predicate := self._predicate(words)) is None:
             return None
         document, linked = self._document, target.document
@@ -107,6 +114,7 @@ class Claims:
 
     def _fitting(self, iris: list[NamedNode], name: str | None, rules: Sequence[Choice]) -> NamedNode | None:
         view, scopes = self._view, self._document.scopes
+        rules = [one for one in rules if one != A_RESOURCE]
 
         def fits(entity: Entity | None) -> NamedNode | None:
             if entity and all(any(is_of_kind(view, entity, kind) for kind in one.kinds) for one in rules):

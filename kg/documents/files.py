@@ -3,12 +3,13 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from kg.documents.paths import is_markdown
+from kg.documents.paths import folded, is_markdown
 from kg.model import limits
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
@@ -32,8 +33,8 @@ class Folder:
     def __init__(self, vault: Path, name: str) -> None:
         self._vault, self.name = vault, name
 
-    def exists(self) -> bool:
-        return os.path.lexists(self._vault / self.name)
+    def exists(self, file: str = "") -> bool:
+        return os.path.lexists(self._vault / self.name / file)
 
     @contextmanager
     def _holding(self, file: str, *, create: bool = False) -> Iterator[tuple[int, str]]:
@@ -65,6 +66,25 @@ class Folder:
                         status = entry.stat(follow_symlinks=False)
                         found[prefix + entry.name] = _stamp(status), status.st_mtime
         return found
+
+    def spellings(self, keys: Iterable[str]) -> dict[str, str]:
+        """The files that have these path keys, in whatever case they are named."""
+
+        @cache
+        def names_in(prefix: str) -> dict[str, str]:
+            try:
+                with self._holding(prefix) as (folder, _):
+                    return {folded(name): name for name in os.listdir(folder)}  # noqa: PTH208
+            except OSError:
+                return {}
+
+        def spelt(prefix: str, key: str) -> str | None:
+            part, _, rest = key.partition("/")
+            if (name := names_in(prefix).get(part)) is None:
+                return None
+            return spelt(f"{prefix}{name}/", rest) if rest else prefix + name
+
+        return {key: file for key in keys if (file := spelt("", key))}
 
     def read(self, file: str) -> Content | None:
         """None if there is nothing of that name. Anything but a plain file is an error."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal
 
-from kg.documents.paths import path_key
+from kg.documents.paths import path_key, tidied
 from kg.memory import keys
 from kg.memory.documents import Document, as_document
 from kg.memory.resolving import entities_like, locate
@@ -59,7 +59,7 @@ def find_document(view: View, text: str, first: ScopeSet, *, or_deleted: bool = 
 
 
 def _candidates(view: View, text: str) -> list[Document]:
-    if at_path := documents_at(view, text.removeprefix("./")):
+    if at_path := documents_at(view, tidied(text)):
         return at_path
     iri = locate(view, text)
     described = view.descriptions(iri) if iri else view.having(KGS.nameKey, Literal(name_key(text)))

@@ -79,17 +79,16 @@ def _import(change: Change, scribe: Scribe, file: DocumentFile, overwrite: bool)
             return "unchanged"
         if known.digest not in (None, imported) and not overwrite:
             raise conflict(f"kg holds another text at {quoted(known.path)}. Pass overwrite to replace that.")
-    _define_type(change, file)
-    saved = scribe.write(file.path, file.body, overwrite=True)
+    _define_type(change, markdown := Markdown(file.body))
+    saved = scribe.write(file.path, markdown, overwrite=True)
     change.set(saved.iri, {KGS.importedHash: digest}, change.scopes)
     return saved.outcome
 
 
-def _define_type(change: Change, file: DocumentFile) -> None:
+def _define_type(change: Change, markdown: Markdown) -> None:
     """In Basic Memory `type` is what a note is about. In other vaults it can mean anything."""
-    markdown = Markdown(file.body)
     name = markdown.front_matter.text("type")
-    if not name or name.lower() == _PLAIN_TYPE or vocabulary_of(change.view).kinds.find(name):
+    if not name or name.lower() == _PLAIN_TYPE or vocabulary_of(change.view).kinds.candidates(name):
         return
     is_structured = markdown.observations or any(link.predicate for link in markdown.links)
     if (markdown.front_matter.text("permalink") or is_structured) and len(name) <= limits.TERM_CHARACTERS:

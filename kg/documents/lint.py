@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pyoxigraph import Literal, NamedNode
 
+from kg.documents.claims import defined_predicate
 from kg.documents.finding import IS_DOCUMENT, all_documents
 from kg.documents.likeness import near_duplicates
 from kg.documents.markdown import Link, Markdown
@@ -157,7 +158,7 @@ class _Survey:
         """Documents of one title that give a single-valued predicate several values."""
         slots: defaultdict[tuple[str, str], dict[object, tuple[Document, Link]]] = defaultdict(dict)
         for document, link, end in self._typed:
-            known = vocabulary_of(self._view).predicates.find(link.predicate or "")
+            known = defined_predicate(self._view, link.predicate or "")
             if known and known.single_valued:
                 slots[name_key(document.title), known.name][end] = document, link
         for (_, predicate), values in slots.items():

@@ -2,7 +2,8 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping
+import time
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,6 +56,8 @@ class Mirror:
         self._store, self._ledger, self.folder, self.scopes = store, ledger, folder, scopes
         self.problems: dict[str, str] = {}
         """By path key, why a file and its document cannot agree."""
+        self.twins: list[str] = []
+        """Files that are passed over because another has their path in a different case."""
         self.refused: dict[str, str] = {}
         """By path key, the stamp of a file that cannot come in. It is tried again when it changes."""
 
@@ -81,6 +84,40 @@ class Mirror:
                 )
         self._take_in_all(incoming)
         self._ledger.save(self._store.last_commit.number)
+
+    def notice(self, keys: Collection[str]) -> None:
+        new = self.folder.spellings(key for key in keys if key not in self.agreed)
+        self.reconcile({**{key: None for key in keys if key in self.agreed}, **new})
+
+    def has_lost(self, keys: Collection[str]) -> bool:
+        return any(not self.folder.exists(self.agreed[key].file) for key in keys if key in self.agreed)
+
+    def scan(self, written_before: float) -> None:
+        """Only a file whose stamp has changed is read. One that was written later waits for the next scan."""
+        stamps, files = self.folder.scan(), dict[str, str]()
+        for file in sorted(stamps):
+            agreed = self.agreed.get(key := path_key(file))
+            if key not in files or (agreed and agreed.file == file):
+                files[key] = file
+        self.twins = sorted(stamps.keys() - files.values())
+        changed: dict[str, str | None] = dict.fromkeys({*self.agreed, *self.problems} - files.keys())
+        for key, file in files.items():
+            stamp, written = stamps[file]
+            if not self._has_seen(key, file, stamp) and not written_before < written <= time.time():
+                changed[key] = file
+        self.reconcile(changed)
+
+    def _has_seen(self, key: str, file: str, stamp: str) -> bool:
+        if key in self.problems:
+            return self.refused.get(key) == stamp
+        return (agreed := self.agreed.get(key)) is not None and (agreed.file, agreed.stamp) == (file, stamp)
+
+    def degraded(self) -> list[str]:
+        advice = "is not read, since another's path differs from it only in case. Rename one."
+        return [
+            *self.problems.copy().values(),
+            *(f"The vault's file {quoted(one)} {advice}" for one in self.twins),
+        ]
 
     def _complain(self, key: str, problem: str) -> None:
         self.problems[key] = f"The vault's file {quoted(key)} {problem}"

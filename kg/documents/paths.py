@@ -15,16 +15,19 @@ _ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:/")
 _PLAIN_SCOPE = re.compile(r"team:([a-z0-9][a-z0-9_-]{0,60})")
 
 
+def tidied(text: str) -> str:
+    return text.strip().removeprefix("./")
+
+
 def checked_path(text: str) -> str:
-    path = text.strip().removeprefix("./")
-    if fault := _fault(path):
+    if fault := path_fault(path := tidied(text)):
         raise invalid(
             f"{quoted(text)} cannot be a document's path: {fault}. Give one such as people/Ada King.md."
         )
     return path
 
 
-def _fault(path: str) -> str | None:
+def path_fault(path: str) -> str | None:
     if "\\" in path or any(unicodedata.category(sign) in ("Cc", "Cs", "Zl", "Zp") for sign in path):
         return "it holds a backslash or a control character"
     if _ABSOLUTE.match(path):

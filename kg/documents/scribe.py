@@ -59,7 +59,7 @@ class Scribe:
     def write(
         self,
         path: str,
-        body: str,
+        text: str | Markdown,
         *,
         overwrite: bool = False,
         tags: Sequence[str] | None = None,
@@ -68,7 +68,8 @@ class Scribe:
         origin: NamedNode | None = None,
     ) -> Saved:
         """`origin` is the source that it came from. `tags` and `pinned` stay as they are if None."""
-        change, path, markdown = self._change, checked_path(path), Markdown(body)
+        markdown = Markdown(text) if isinstance(text, str) else text
+        change, path, body = self._change, checked_path(path), markdown.body
         _refuse_if_too_large(path, markdown)
         known = next(iter(documents_at(self._view, path, self._scopes)), None)
         is_live = known is not None and not known.is_deleted
@@ -127,8 +128,8 @@ class Scribe:
             raise conflict(f"{quoted(known.path)} is asserted, and a proposal cannot replace it.", ref=ref)
         if not overwrite:
             raise conflict(
-                f"{quoted(known.path)} exists with another body (revision {number}). Pass overwrite to replace "
-                "it, use edit_document to change a part, or choose another path.",
+                f"{quoted(known.path)} exists with another body (revision {number}). Pass overwrite to "
+                "replace it, use edit_document to change a part, or choose another path.",
                 ref=ref,
                 revision=number,
             )
@@ -176,10 +177,10 @@ class Scribe:
     def _typed_entity(self, title: str, markdown: Markdown) -> Entity | None:
         """With `type: person` the document is about a Person who is called as it is."""
         vocabulary = vocabulary_of(self._view)
-        kind = vocabulary.kinds.find(markdown.front_matter.text("type") or "Document")
-        if kind is None or self._view.iris.term("Document") in vocabulary.ancestors(kind.iri):
+        kinds = vocabulary.kinds.candidates(markdown.front_matter.text("type") or "Document")
+        if len(kinds) != 1 or self._view.iris.term("Document") in vocabulary.ancestors(kinds[0].iri):
             return None
-        return entity_of_kind(self._change, title, [kind.iri], self._scopes)
+        return entity_of_kind(self._change, title, [kinds[0].iri], self._scopes)
 
     def _bring_in_targets(self) -> None:
         """As in any write, the kind and the name of an entity cross into the scopes being written."""

@@ -7,16 +7,16 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from kg.documents.files import Folder
 from kg.documents.finding import all_documents
 from kg.documents.ledger import Ledger
 from kg.documents.mirror import OUTSIDE, Mirror
-from kg.documents.paths import checked_path, file_name, folder_name, path_key
+from kg.documents.paths import folder_name, path_fault, path_key, tidied
 from kg.memory.documents import as_document
-from kg.model.errors import KgError, quoted
+from kg.model.errors import KgError
 from kg.model.scopes import EVERYTHING, Caller, Role, ScopeSet
 from kg.storage import graphs
 from kg.storage.change import Change
@@ -24,7 +24,7 @@ from kg.storage.store import Store
 
 log = logging.getLogger(__name__)
 
-_SCAN_SECONDS = 1.0
+_SHORTEST_REST, _LONGEST_REST = 1.0, 30.0
 _REST_PER_SECOND_OF_SCAN = 30
 _SETTLING_SECONDS = 0.5
 """An editor may still be writing a file that is younger."""
@@ -82,22 +82,19 @@ class Vault:
 
     def notice(self, paths: Sequence[str] | None) -> None:
         """Take in what was done outside kg to these files, in any scope set, or with None to all."""
+        keys = {path_key(path) for path in map(tidied, paths or ()) if not path_fault(path)}
         with self._working():
-            if paths is None or any(self._is_gone(mirror, paths) for mirror in self._present()):
-                self._scan(math.inf)
-                return
-            files = {}
-            for path in paths:
-                with suppress(KgError):
-                    files[path_key(checked_path(path))] = file_name(checked_path(path))
             for mirror in self._present():
-                mirror.reconcile({key: None if key in mirror.agreed else file for key, file in files.items()})
+                if paths is None or mirror.has_lost(keys):  # Only a scan can tell a deletion from a move.
+                    mirror.scan(math.inf)
+                else:
+                    mirror.notice(keys)
 
     def flush(self) -> None:
         """Write the files of the documents that commits have changed."""
         if self._touched:
-            with self._working():
-                pass
+            with self._lock, self._surviving():
+                self._put_out()
 
     def folders(self, caller: Caller) -> Iterator[Path]:
         """The real paths of those that the caller may read."""
@@ -107,7 +104,7 @@ class Vault:
 
     def degraded(self, caller: Caller) -> list[str]:
         mirrors = [one for scopes, one in self._mirrors.copy().items() if caller.may(Role.READER, scopes)]
-        problems = [problem for mirror in mirrors for problem in mirror.problems.copy().values()]
+        problems = [problem for mirror in mirrors for problem in mirror.degraded()]
         return [*filter(None, [self._failure]), *problems[:_PROBLEMS_SHOWN]]
 
     def close(self) -> None:
@@ -145,10 +142,13 @@ class Vault:
             try:
                 with self._working():
                     started = time.thread_time()
-                    self._scan(time.time() - _SETTLING_SECONDS)
+                    for mirror in self._present():
+                        mirror.scan(time.time() - _SETTLING_SECONDS)
             except Exception:
                 log.exception("The vault could not be scanned")
-            rest = min(max(_SCAN_SECONDS, (time.thread_time() - started) * _REST_PER_SECOND_OF_SCAN), 30)
+            rest = min(
+                max(_SHORTEST_REST, (time.thread_time() - started) * _REST_PER_SECOND_OF_SCAN), _LONGEST_REST
+            )
 
     def _scope_sets(self) -> set[ScopeSet]:
         return {*filter(None, self._store.layers.quads.scope_sets), Caller.owner().write_scopes(None)}
@@ -191,32 +191,3 @@ class Vault:
             agreed = {key: (one.path, one.digest) for key, one in mirror.agreed.items()}
             mirror.reconcile(dict.fromkeys(key for key, _ in stored[mirror.scopes].items() ^ agreed.items()))
         self._has_caught_up = True
-
-    def _is_gone(self, mirror: Mirror, paths: Sequence[str]) -> bool:
-        """Only a scan can tell a deletion from a move."""
-        agreed = filter(None, (mirror.agreed.get(path_key(path)) for path in paths))
-        return any(not (self._root / mirror.folder.name / one.file).exists() for one in agreed)
-
-    def _scan(self, written_before: float) -> None:
-        for mirror in self._present():
-            found: dict[str, tuple[str, str, float]] = {}
-            twins = []
-            for file, (stamp, written) in sorted(mirror.folder.scan().items()):
-                agreed = mirror.agreed.get(key := path_key(file))
-                if key in found:
-                    twins.append(key)
-                if key not in found or (agreed and agreed.file == file):
-                    found[key] = file, stamp, written
-            changed: dict[str, str | None] = dict.fromkeys({*mirror.agreed, *mirror.problems} - found.keys())
-            for key, (file, stamp, written) in found.items():
-                agreed = mirror.agreed.get(key)
-                is_known = stamp == mirror.refused.get(key) or (
-                    agreed and (agreed.file, agreed.stamp) == (file, stamp) and key not in mirror.problems
-                )
-                if not is_known and not written_before < written <= time.time():
-                    changed[key] = file
-            mirror.reconcile(changed)
-            for key in twins:
-                mirror.problems[key] = (
-                    f"Two of the vault's files are {quoted(key)} in different case. Rename one."
-                )

@@ -181,7 +181,8 @@ def test_lint_finds_each_sort_of_fault(memory):
     text = " ".join(f"word{number}" for number in range(40))
     files = {
         "Ada.md": "- works_at [[Acme]]\n- works_at [[Globex]]\n- knows [[Nobody]]",
-        "Acme.md": "- contradicts [[Globex]]",
+        "Acme.md": "- contradicts [[Memo]]",
+        "Memo.md": "",
         "Globex.md": "[[Missing]] ![[logo.png]]",
         "a/Copy.md": text,
         "b/Copy.md": f"{text} more",
@@ -196,7 +197,7 @@ def test_lint_finds_each_sort_of_fault(memory):
     assert [one["path"] for one in lint["orphans"]] == ["a/Copy.md", "b/Copy.md"]
     assert [one["target"] for one in lint["dead_links"]] == ["Nobody", "Missing"]
     assert [(one["predicate"], one["target"]) for one in lint["dangling_edges"]] == [("knows", "Nobody")]
-    assert paths(lint["contradictions"]) == [["Acme.md", "Globex.md"], ["Ada.md"]]
+    assert paths(lint["contradictions"]) == [["Acme.md", "Memo.md"], ["Ada.md"]]
     assert paths(lint["near_duplicates"]) == [["a/Copy.md", "b/Copy.md"]]
     assert ["a/Copy.md", "b/Copy.md"] in paths(lint["name_collisions"])
     assert memory.lint_documents(limit=1)["counts"] == lint["counts"]

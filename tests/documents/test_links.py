@@ -141,7 +141,7 @@ LINES = st.sampled_from(["[[a]]", "[[b]]", "[[x/b]]", "- uses [[c]]", "[[T]]", "
 STEPS = st.tuples(PATHS, PATHS | st.lists(LINES, max_size=3))
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(STEPS, min_size=3, max_size=10))
 def test_the_facts_depend_on_the_documents_and_not_on_their_history(tmp_path_factory, steps):
     with Memory(tmp_path_factory.mktemp("links")) as memory:

@@ -145,11 +145,11 @@ def test_a_writer_that_did_not_look_first_overwrites_no_edit(memory, vault):
     assert sorted(bodies(memory).values()) == ["ours", "theirs"]
 
 
-@pytest.mark.parametrize("lost", ["vault", "vault/personal", "state", "journal"])
+@pytest.mark.parametrize("lost", ["vault", "vault/personal", "state", "journal graph"])
 def test_losing_one_folder_loses_no_document(memory, vault, lost):
     memory.write_document(path="a/b.md", body="text")
 
-    memory.restart(lambda: shutil.rmtree(memory.directory / lost))
+    memory.restart(lambda: [shutil.rmtree(memory.directory / part) for part in lost.split()])
 
     assert (bodies(memory), (vault / "a/b.md").read_text()) == ({"a/b.md": "text"}, "text")
 
