@@ -1,6 +1,6 @@
 """The weights that decide what is a hit and how hits are ordered. docs/recall.md gives the reasons."""
 
-LANES = {"keywords": 0.6, "vectors": 0.4, "names": 0.4, "time": 0.5, "substance": 0.2}
+LANES = {"keywords": 0.6, "vectors": 0.4, "names": 0.4, "time": 0.8, "substance": 0.2}
 """The most that each lane adds. Its best passage gets all of it, so the sum means the same at any size."""
 
 AUTHOR_NAMED = 0.75
