@@ -47,5 +47,7 @@ def test_the_violations_are_those_that_pyshacl_reports(types, statements):
         (str(report.value(result, SH.focusNode)), str(report.value(result, SH.sourceConstraintComponent)))
         for result in report.objects(None, SH.result)
     )
-    found = Counter((one.focus.value, f"{SH}{one.component}ConstraintComponent") for one in SHAPES.violations(data))
+    found = Counter(
+        (one.focus.value, f"{SH}{one.component}ConstraintComponent") for one in SHAPES.violations(data)
+    )
     assert found == reported
