@@ -54,8 +54,12 @@ def read_rdf(content: bytes, format: str | None, base: str | None, named_graphs:
     lines = list(dict.fromkeys(parsed.quads.splitlines()))
     if b"<<(" in parsed.quads or KGS.iri.encode() in parsed.quads or _FORBIDDEN.search(parsed.quads):
         _refuse_forbidden_terms(_quads(lines))
-    outline = _outline(list(_quads(filter(_SCHEMA_TERM.search, lines))))
-    default, others = _by_graph(relabelled(lines, outline.ontology))
+    # Plain data is spared the passes over each line.
+    schema = filter(_SCHEMA_TERM.search, lines) if _SCHEMA_TERM.search(parsed.quads) else ()
+    outline = _outline(list(_quads(schema)))
+    if parsed.quads.startswith(b"_:") or b" _:" in parsed.quads or b"\n_:" in parsed.quads:
+        lines = relabelled(lines, outline.ontology)
+    default, others = _by_graph(lines)
     if others and not named_graphs:
         raise invalid(f"The file has named graphs, such as {quoted(min(others))}. Load it with import_rdf.")
     return RdfFile(default, others, outline, parsed.prefixes, warnings)
