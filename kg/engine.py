@@ -15,16 +15,24 @@ from kg.documents.vault import Touched, Vault
 from kg.memory.following import follow_terms
 from kg.memory.indexing import index_entries
 from kg.memory.slots import follow_vocabulary
+from kg.model import limits
 from kg.model.errors import KgError
 from kg.model.settings import Settings
 from kg.ontology.usage import keep_names
 from kg.ontology.validation import validate
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, find_operation
+from kg.operations.tickets import Tickets
+from kg.originals.conversion import CONVERT, resume_conversions, run_conversion
+from kg.originals.records import unnamed_blobs
 from kg.reasoning.reason import run_reason
 from kg.reasoning.report import CLEAR_FINDINGS, REASON, clear_findings, note_erasure
 from kg.recall.embedding import EmbeddingService
 from kg.recall.reranker import Reranker
+from kg.sources.awaiting import QUEUE_EXTRACTIONS, SYNC, Awaiting, clear_reasons
+from kg.sources.extraction import EXTRACT, run_extract
+from kg.sources.syncing import run_sync
+from kg.storage.blobs import Blobs
 from kg.storage.jobs import Job, Jobs, Report
 from kg.storage.store import Rules, Store
 from kg.storage.usage import Usage
@@ -41,10 +49,13 @@ _FEATURES = (
     "graph",
     "sparql",
     "interchange",
+    "importers",
+    "originals",
     "reasoning",
+    "sources",
     "admin",
 )
-_SLOW_TO_IMPORT = {"kg.reasoning.owl_rl", "kg.ontology.shacl"}
+_SLOW_TO_IMPORT = {"kg.importers.tables.workbook", "kg.reasoning.owl_rl", "kg.ontology.shacl"}
 
 
 def _declare_operations() -> None:
@@ -79,9 +90,11 @@ class Engine:
         directory.mkdir(parents=True, exist_ok=True)
         with ExitStack() as opened:
             touched = Touched()
+            awaiting = Awaiting(settings)
 
             def committed() -> None:
                 touched.commit()
+                awaiting.committed(jobs)
                 _follow_up(store, jobs, embeddings)
 
             rules = Rules(
@@ -91,6 +104,7 @@ class Engine:
                     follow_terms,
                     follow_vocabulary,
                     erase_dangling_facts,
+                    awaiting.mark,
                     touched.draft,
                 ],
                 validate=partial(validate, strict=settings.strict),
@@ -112,22 +126,36 @@ class Engine:
             opened.callback(reranker.close)
             vault = Vault(store, touched)
             opened.callback(vault.close)
+            reserve = settings.disk_reserve_mb * limits.MIB
+            blobs = Blobs(directory / "blobs", reserve, partial(unnamed_blobs, store))
+            resume_conversions(store, jobs)
             jobs.start(
                 {
                     "embed": embeddings.run_job,
                     "index": partial(_index_imports, store, embeddings),
+                    CONVERT: partial(run_conversion, store, blobs, settings),
                     REASON: partial(run_reason, store, settings),
                     CLEAR_FINDINGS: lambda *_: clear_findings(store, jobs),
+                    EXTRACT: partial(run_extract, store, settings),
+                    SYNC: partial(run_sync, store, settings, jobs),
+                    QUEUE_EXTRACTIONS: lambda *_: awaiting.queue(store, jobs),
                 }
             )
             _follow_up(store, jobs, embeddings)
             note_erasure(jobs)  # The last owner may have died just after one.
-            self.services = Services(settings, store, jobs, workers, usage, embeddings, reranker, vault)
+            awaiting.resume(store, jobs)
+            tickets = Tickets(settings.upload_timeout)
+            self.services = Services(
+                settings, store, jobs, workers, usage, embeddings, reranker, vault, blobs, tickets
+            )
+            self.url = ""
+            """Where it is served over HTTP, once it is."""
             self._opened = opened.pop_all()
 
     def _let_go_of_erased(self) -> None:
         self.services.workers.retire()
         note_erasure(self.services.jobs)
+        clear_reasons(self.services.jobs)
 
     def run(self, name: str, arguments: dict[str, Any], call: Call) -> dict[str, Any]:
         """The only error that it raises is `KgError`."""
@@ -136,6 +164,8 @@ class Engine:
             if operation.effect == Effect.ERASE:
                 vault.notice(None)  # A file that was just renamed would bring its forgotten text back.
             reply = operation.run(call, arguments)
+            if operation.effect == Effect.ERASE:
+                self.services.blobs.sweep()
             if operation.effect != Effect.READ:
                 vault.flush()
             return reply

@@ -6,11 +6,10 @@ from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.corrections.reach import Reach
-from kg.memory.entities import is_entity
 from kg.memory.facts import Fact, as_fact
 from kg.memory.feedback import Votes, votes
 from kg.memory.merges import survivor
-from kg.memory.naming import confirm
+from kg.memory.naming import confirm, confirm_entity
 from kg.memory.predicates import Predicates
 from kg.memory.slots import Slot
 from kg.memory.standing import contradicts
@@ -56,8 +55,8 @@ def promote(change: Change, request: Promote) -> Promoted:
 def _confirm_terms(change: Change, fact: Fact) -> None:
     """The entities that it joins, and its predicate if nothing asserted has used that yet."""
     for end in (fact.subject, fact.object):
-        if isinstance(end, NamedNode) and is_entity(change.view.describe(end, fact.scopes)):
-            confirm(change, survivor(change.view, end, fact.scopes), fact.scopes)
+        if isinstance(end, NamedNode):
+            confirm_entity(change, survivor(change.view, end, fact.scopes), fact.scopes)
     Predicates(change).use(fact.predicate.value, fact.scopes, warn=False)
 
 

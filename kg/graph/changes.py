@@ -25,6 +25,8 @@ _BOOKKEEPING = {
     KGS.linkKey,
     KGS.givenTag,
     KGS.importedHash,
+    KGS.awaitsExtraction,
+    KGS.lastRun,
     KGS.key,
     KGS.nameKey,
     KGS.period,

@@ -40,7 +40,7 @@ from kg.storage.journal import Commit
 from kg.storage.view import View
 
 _TOLD_FIRST = ("tombstones", "entities", "notes", "facts")
-_NOT_TOLD = ("imports", "periods", "commits", "revisions")
+_NOT_TOLD = ("marks", "imports", "periods", "commits", "revisions")
 _COMMITS_PER_READ = 100
 
 
@@ -184,11 +184,7 @@ def _edited(view: View, commit: Commit, topic: _Topic) -> list[tuple[NamedNode, 
         if collection in _NOT_TOLD or (topic.records is not None and iri not in topic.records):
             continue
         # A term in a records graph only marks a predicate as used.
-        if (
-            collection
-            or scopes == STORE_WIDE
-            or KGS.UsedPredicate not in view.describe(iri, scopes).terms(RDF.type)
-        ):
+        if collection or scopes == STORE_WIDE or not view.describe(iri, scopes).terms(KGS.key):
             rank = _TOLD_FIRST.index(collection) if collection in _TOLD_FIRST else len(_TOLD_FIRST)
             ranked.append((rank, iri.value, sorted(scopes), iri, scopes))
     return [(iri, scopes) for *_, iri, scopes in sorted(ranked)]

@@ -41,6 +41,11 @@ def source_label(view: View, record: Description) -> str | None:
     return None
 
 
+def fresh_until(view: View, record: Description) -> datetime | None:
+    """When its shelf life ends, if it was captured."""
+    return max(filter(None, (one.time(KGS.freshUntil) for one in origins(view, record))), default=None)
+
+
 def stands_alone(record: Description) -> bool:
     """True if it was ever stated without a note or a source, and so outlives them."""
     return bool(record.terms(KGS.standsAlone)) or not record.terms(PROV.wasDerivedFrom)

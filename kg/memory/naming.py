@@ -159,7 +159,7 @@ def describe_in(change: Change, entity: Entity, scopes: ScopeSet, trust: str = A
     """Only the kind and the name cross from one scope set into another. An asserted use confirms them."""
     view = change.view
     if trust == ASSERTED:
-        confirm(change, entity.iri, scopes)
+        confirm_entity(change, entity.iri, scopes)
     if not view.iris.collection(entity.iri) or is_entity(view.describe(entity.iri, scopes)):
         return
     # The caller's own entity is found as `self`, and must not shadow a namesake such as a role called Owner.
@@ -168,6 +168,13 @@ def describe_in(change: Change, entity: Entity, scopes: ScopeSet, trust: str = A
     change.add(entity.iri, {**properties, PROV.wasGeneratedBy: change.iri}, scopes)
     if trust == entity.trust == PROPOSED:
         change.add(entity.iri, _PROPOSAL, scopes)
+
+
+def confirm_entity(change: Change, iri: NamedNode, scopes: ScopeSet) -> None:
+    """Not a document, since naming one does not vouch for its body."""
+    record = change.view.describe(iri, scopes)
+    if is_entity(record) and not record.terms(KGS.path):
+        confirm(change, iri, scopes)
 
 
 def confirm(change: Change, iri: NamedNode, scopes: ScopeSet) -> bool:
@@ -203,6 +210,14 @@ def add_aliases(change: Change, iri: NamedNode, aliases: Iterable[str], scopes: 
         known = [*description.texts(RDFS.label), *description.texts(SKOS.altLabel)]
         if name_key(alias) not in map(name_key, known):
             change.add(iri, {SKOS.altLabel: alias, KGS.nameKey: name_key(alias)}, scopes)
+
+
+def rename(change: Change, iri: NamedNode, name: str, scopes: ScopeSet) -> None:
+    description = change.view.describe(iri, scopes)
+    former = [*description.texts(SKOS.altLabel), *description.texts(RDFS.label)]
+    aliases = [alias for alias in former if name_key(alias) != name_key(name)]
+    change.set(iri, {RDFS.label: name, SKOS.altLabel: aliases}, scopes)
+    change.add(iri, {KGS.nameKey: name_key(name)}, scopes)
 
 
 def add_identifier_to(change: Change, iri: NamedNode, identifier: Identifier, scopes: ScopeSet) -> None:

@@ -28,6 +28,14 @@ ANCHORS = 8
 """Files that one note is anchored to."""
 ANCHOR_BYTES = 256 * MIB
 """Bytes in an anchored file."""
+ORIGINAL_BYTES = 10 * MIB
+"""Bytes in a preserved file."""
+CONVERTED_CHARACTERS = 12_000_000
+"""Characters of text that one preserved file may convert to."""
+REDIRECTS = 5
+"""Redirects that `preserve` follows."""
+OPEN_TICKETS = 1_000
+"""Unused upload tickets of one user."""
 PAGE_ITEMS = 1_000
 """The largest `limit` of a listing or a recall."""
 HOPS = 6
@@ -53,7 +61,13 @@ FILTER_VALUES = 200
 FILTER_DEPTH = 32
 """Levels of parentheses in one filter."""
 IMPORT_BYTES = 512 * MIB
-"""Bytes of RDF in one import, once unzipped."""
+"""Bytes in an imported file, once unzipped."""
+IMPORT_WARNINGS = 500
+"""Warnings in one reply to the import of a table or of another server's memory. The rest are counted."""
+TABLE_CELLS = 10_000_000
+"""Cells in an imported table."""
+WORKBOOK_GROWTH = 100
+"""How many times its own size, plus 16 MiB, an XLSX file may reach when it is unzipped."""
 FILE_DEPTH = 2_000
 """Levels of nesting in an RDF/XML or Turtle file. Protégé nests a list of values by its length."""
 EXPRESSION_DEPTH = 128
@@ -64,6 +78,8 @@ TRANSITIVE_PAIRS = 250_000
 """Triples inferred from the chains of one transitive predicate. Past that, none of them is."""
 FINDINGS = 1_000
 """Inconsistencies, and duplicates, that `reason` lists."""
+SYNC_ITEMS = 1_000_000
+"""The largest `max_items` of `connect` and `sync`."""
 WAIT_SECONDS = 3_600
 """The longest `timeout` of `wait_for_idle`."""
 RECEIPT_DAYS = 7

@@ -41,6 +41,20 @@ class Settings(BaseModel):
     """A cross-encoder that reorders the best hits: its name on the Hugging Face hub, or its folder."""
     reranker_depth: int = Field(30, ge=2, le=1_000)
     """How many of the best hits it reads."""
+    extractor_url: str | None = None
+    """An OpenAI-compatible API for `extract`, such as `http://localhost:11434/v1`."""
+    extractor_model: str | None = None
+    """The chat model to ask there."""
+    extractor_key_variable: str | None = None
+    """The name of the environment variable that holds that API's key."""
+    extractor_timeout: float = Field(300, gt=0)
+    """Seconds that the model may take over one part of a text."""
+    extract_every_note: bool = False
+    """Extract each new note: by the model if one is set, else by outline."""
+    granola_url: str = "https://public-api.granola.ai/v1"
+    """Granola's API."""
+    granola_key_variable: str = Field("GRANOLA_API_KEY", min_length=1)
+    """The name of the environment variable that holds its key."""
     strict: bool = True
     """Refuse a write that breaks a domain, a range or a property schema. If false, warn instead."""
     query_timeout: float = Field(30, gt=0)
@@ -49,6 +63,16 @@ class Settings(BaseModel):
     """Seconds that parsing one file may take."""
     reason_timeout: float = Field(1800, gt=0)
     """Seconds that one run of `reason` may take."""
+    fetch_timeout: float = Field(30, gt=0)
+    """Seconds that `preserve` may take to fetch a URI, redirects included."""
+    upload_timeout: float = Field(600, gt=0, le=3600)
+    """Seconds for which an upload ticket holds."""
+    convert_timeout: float = Field(120, gt=0)
+    """Seconds that converting one original to text may take."""
+    scanner: str | list[str] | None = None
+    """A command that gets each original's path, such as `clamdscan --fdpass`. Status 0 lets it in."""
+    scanner_timeout: float = Field(60, gt=0)
+    """Seconds that the scanner may take."""
     workers: int = Field(2, ge=1, le=64)
     """Processes that run users' queries and parse their files."""
     worker_memory_mb: int = Field(2048, ge=64)

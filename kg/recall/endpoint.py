@@ -51,10 +51,19 @@ class Endpoint:
         self._not_before = 0.0
 
     def post(self, body: dict[str, Any], seconds: float, retries: int) -> Any:
+        return self._retrying({"method": "POST", "url": self._url, "json": body}, seconds, retries)
+
+    def get(self, below: str, parameters: dict[str, str], seconds: float, retries: int) -> Any:
+        """`below` is added to its path."""
+        return self._retrying(
+            {"method": "GET", "url": self._url + below, "params": parameters}, seconds, retries
+        )
+
+    def _retrying(self, request: dict[str, Any], seconds: float, retries: int) -> Any:
         """Each attempt takes at most `seconds`, and so does each wait that Retry-After asks for."""
         for attempt in range(retries):
             try:
-                return self._attempt(body, seconds)
+                return self._attempt(request, seconds)
             except EndpointError as error:
                 pause = self._not_before - time.monotonic()
                 if pause <= 0:
@@ -63,12 +72,12 @@ class Endpoint:
                     raise
                 if not error.may_pass or self._closing.wait(pause):
                     raise
-        return self._attempt(body, seconds)
+        return self._attempt(request, seconds)
 
-    def _attempt(self, body: dict[str, Any], seconds: float) -> Any:
+    def _attempt(self, request: dict[str, Any], seconds: float) -> Any:
         if (pause := self._not_before - time.monotonic()) > 0:
             raise EndpointError(f"the endpoint asked kg to wait, for {pause:.0f} s more", 429)
-        response = self._send(body, seconds)
+        response = self._send(request, seconds)
         status = response.status_code
         if status == 200:
             try:
@@ -80,15 +89,13 @@ class Endpoint:
         said = "check the key" if status in (401, 403) else self._without_key(response.text)
         raise EndpointError(f"the endpoint answered HTTP {status}: {said[:_BODY_CHARACTERS]}", status)
 
-    def _send(self, body: dict[str, Any], seconds: float) -> "Response":
+    def _send(self, request: dict[str, Any], seconds: float) -> "Response":
         """On a thread that can be left behind: the client's timeout is for each read, not for the reply."""
         reply: Future[Response] = Future()
 
         def send() -> None:
             try:
-                reply.set_result(
-                    self._client.post(self._url, json=body, headers=self._headers, timeout=seconds + 1)
-                )
+                reply.set_result(self._client.request(**request, headers=self._headers, timeout=seconds + 1))
             except Exception as error:
                 reason = self._without_key(f"{type(error).__name__}: {error}")
                 reply.set_exception(EndpointError(f"the endpoint cannot be reached: {reason}"))

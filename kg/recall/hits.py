@@ -10,7 +10,7 @@ from kg.memory.documents import Document, as_document
 from kg.memory.entities import kind_name, read_entity
 from kg.memory.facts import Fact, as_fact
 from kg.memory.indexing import PASSAGE_CHARACTERS, document_passages
-from kg.memory.lineage import source_label
+from kg.memory.lineage import fresh_until, source_label
 from kg.memory.notes import Note, as_note
 from kg.memory.standing import contested_by
 from kg.memory.wording import sentence
@@ -107,6 +107,8 @@ class HitReader:
         hit.outdated = currency == "outdated" or None
         if freshness := self._anchors.check(note):
             hit.freshness, hit.changed_files = freshness.state, freshness.changed or None
+        elif until := fresh_until(self._view, note.triples):
+            hit.freshness = "fresh" if self._view.clocks.at < until else "stale"
         return hit
 
 

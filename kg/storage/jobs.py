@@ -132,6 +132,17 @@ class Jobs:
     def revise_result(self, id: str, result: Result) -> None:
         self._database.rows("UPDATE jobs SET result = ? WHERE id = ?", (json.dumps(result), id))
 
+    def replace_errors(self, kind: str, error: str) -> None:
+        self._database.rows("UPDATE jobs SET error = ? WHERE kind = ? AND error IS NOT NULL", (error, kind))
+
+    def find(self, kind: str, owner: str, fields: Mapping[str, str]) -> str | None:
+        """The id of a job whose payload has these fields."""
+        matches = "".join(" AND json_extract(payload, ?) = ?" for _ in fields)
+        values = [part for name, value in fields.items() for part in (f"$.{name}", value)]
+        return next(
+            (job.id for job in self._where(f"kind = ? AND owner = ?{matches}", kind, owner, *values)), None
+        )
+
     def in_states(self, *states: str) -> list[Job]:
         return self._where("state IN (SELECT value FROM json_each(?))", json.dumps(states))
 
@@ -165,6 +176,16 @@ class Jobs:
             )
             for id, kind, payload, state, done, total, error, owner, result in rows
         ]
+
+    def wait_for(self, id: str, seconds: float) -> None:
+        """Until it has ended, or the time is up."""
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._closing or not self._where("id = ? AND state IN ('queued', 'running')", id),
+                seconds,
+            )
+            if self._closing:
+                raise closing()
 
     def wait_until_idle(self, seconds: float) -> bool:
         with self._changed:
@@ -226,7 +247,8 @@ class Jobs:
     def _finish(self, job: Job, state: str, error: str | None = None, result: Result | None = None) -> None:
         with self._changed, self._database.transaction() as sql:
             sql.execute(
-                "UPDATE jobs SET state = ?, error = ?, result = ? WHERE id = ? AND state = 'running'",
+                "UPDATE jobs SET state = ?, error = ?, result = coalesce(?, result) "
+                "WHERE id = ? AND state = 'running'",
                 (state, error, result and json.dumps(result), job.id),
             )
             sql.execute("DELETE FROM jobs WHERE id = ? AND state = 'done' AND standing", (job.id,))

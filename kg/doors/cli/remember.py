@@ -1,21 +1,13 @@
 """`kg remember`, with its short forms `--fact` and `--file`."""
 
-import re
 from typing import Any
 
 import click
 
 from kg.doors.catalog import catalog
-from kg.doors.cli.files import file_uri, read_text
+from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
-from kg.model.errors import invalid, quoted
-
-_EXAMPLE = "Ada:Person --works_at--> Acme:Organization"
-_ARROW = re.compile(r"--((?:(?!--).)+)-->")
-_QUOTED = re.compile(r'\s*"([^"]*)"')
-# Not `std::vector`, `10:30`, `Note: urgent` or `https://example.org`.
-_KIND = re.compile(r"(?<!:):([^\W\d_][\w -]*)$")
-_WHOLE_IRI = re.compile(r"urn:\S+|mailto:[^\s:]+", re.IGNORECASE)
+from kg.model.arrows import EXAMPLE, parse_fact
 
 
 class RememberCommand(OperationCommand):
@@ -24,9 +16,9 @@ class RememberCommand(OperationCommand):
             ["--fact", "_facts"],
             multiple=True,
             metavar="FACT",
-            help=f'"{_EXAMPLE}". Only a new entity needs its kind. Repeatable.',
+            help=f'"{EXAMPLE}". Only a new entity needs its kind. Repeatable.',
         )
-        file = click.Option(["--file", "_file"], metavar="PATH", help="A text file to keep as a note.")
+        file = click.Option(["--file", "_file"], metavar="PATH", help="A file to keep, and recall the text of.")
         super().__init__(catalog()["remember"], own_options=[fact, file])
 
     def arguments(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -34,38 +26,11 @@ class RememberCommand(OperationCommand):
         if facts := [parse_fact(text) for text in given["_facts"]]:
             others = arguments.get("facts") or []
             arguments["facts"] = [*(others if isinstance(others, list) else [others]), *facts]
-        if (file := given["_file"]) is None:
-            return arguments
-        if "text" in arguments:
-            raise click.UsageError("Give either text or --file.")
-        if not (text := read_text(file)).strip():
-            raise invalid(f"{quoted(file)} is empty, so there is nothing to remember.")
-        return {"text": text, "source": file_uri(file)} | arguments
+        return arguments
 
+    def invoke(self, ctx: click.Context) -> None:
+        if (file := ctx.params["_file"]) is None:
+            return super().invoke(ctx)
+        from kg.doors.cli.preserving import remember_file  # It loads hashlib, which a note can do without.
 
-def parse_fact(text: str) -> dict[str, str]:
-    """`Name:Kind --predicate--> Name:Kind`. Double quotes protect a name with a colon or an arrow."""
-    protected = _QUOTED.match(text)
-    arrow = _ARROW.search(text, protected.end() if protected else 0)
-    if arrow is None:
-        raise _malformed(text, "it has no arrow")
-    subject, object = text[: arrow.start()].strip(), text[arrow.end() :].strip()
-    if _ARROW.search(_QUOTED.sub("", object)):
-        raise _malformed(text, "it has two arrows; give each fact its own --fact")
-    fact = {**_end("subject", subject), "predicate": arrow[1].strip("- "), **_end("object", object)}
-    for part in ("subject", "predicate", "object"):
-        if not fact[part]:
-            raise _malformed(text, f"it has no {part}")
-    return fact
-
-
-def _end(part: str, text: str) -> dict[str, str]:
-    kind = None if _WHOLE_IRI.fullmatch(text) else _KIND.search(text)
-    name = text[: kind.start()].strip() if kind else text
-    if protected := _QUOTED.fullmatch(name):
-        name = protected[1]
-    return {part: name} | ({f"{part}_kind": kind[1]} if kind else {})
-
-
-def _malformed(text: str, cause: str) -> Exception:
-    return invalid(f'{quoted(text)} is not a fact: {cause}. Write it like "{_EXAMPLE}".')
+        return remember_file(file, self.arguments(ctx.params), ctx.ensure_object(Invocation))

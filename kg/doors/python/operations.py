@@ -365,7 +365,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.RevisionRecord | _types.TombstoneRecord | _types.QueryRecord:
+    ) -> _types.JobRecord | _types.ConnectionRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.RevisionRecord | _types.TombstoneRecord | _types.QueryRecord | _types.OriginalRecord:
         """Read one record with its provenance. An entity comes with its current facts in both directions.
 
         ref: A ref, an id, an IRI, a name, or self.
@@ -378,7 +378,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.JobRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.RevisionRecord | _types.TombstoneRecord | _types.QueryRecord", self._run("get", locals()))
+        return cast("_types.JobRecord | _types.ConnectionRecord | _types.FactRecord | _types.NoteRecord | _types.EntityRecord | _types.SourceRecord | _types.CommitRecord | _types.RevisionRecord | _types.TombstoneRecord | _types.QueryRecord | _types.OriginalRecord", self._run("get", locals()))
 
     def history(
         self,
@@ -1434,6 +1434,320 @@ class Operations(ABC):
         explain: Also return the SPARQL that ran.
         """
         return cast("_types.Recalled", self._run("recall", locals()))
+
+    def capture(
+        self,
+        uri: str,
+        connector: str,
+        summary: str | None = None,
+        *,
+        content_hash: str | None = None,
+        state: Literal['active', 'deleted', 'access_revoked'] | None = None,
+        title: str | None = None,
+        fetched_at: _types.Time | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Captured:
+        """Keep where an item of another system lives and what it says, as proposed and with a shelf life.
+
+        uri: Where the item lives, with its scheme.
+        connector: notion, linear, drive, github, granola.
+        summary: What it says. Needed unless state withdraws it.
+        content_hash: Any digest or version of it. Default: the summary's SHA-256.
+        state: The last two withdraw it.
+        title: What it is called.
+        fetched_at: When it was read. Default: now.
+        scope: A scope, or a list for their intersection. Default: personal. Never a project.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Captured", self._run("capture", locals()))
+
+    def connect(
+        self,
+        connector: str,
+        path: str | None = None,
+        *,
+        max_items: int | None = None,
+        max_extractions: int | None = None,
+        wait: float | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Synced:
+        """Bring in a git history, a Claude export, Granola meetings or a Markdown folder, as proposed notes.
+        It runs as a job, and goes on from where the last run stopped.
+
+        connector: git, claude_chats, granola, markdown.
+        path: On the server, within the setting ingest_roots. granola takes none.
+        max_items: New and changed items to take in this run.
+        max_extractions: How many of them to extract. Default: all under the setting extract_every_note,
+            else none.
+        wait: Seconds to wait for the job before answering.
+        scope: A scope, or a list for their intersection. Default: personal. Never a project.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Synced", self._run("connect", locals()))
+
+    def extract(
+        self,
+        text: str,
+        *,
+        extractor: Literal['outline', 'model'] | None = None,
+        source: str | None = None,
+        observed_at: _types.Time | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Extracting:
+        """Keep a text as a note, and start a job that proposes its entities and facts. wait_for_idle waits for
+        it, and get reads what it wrote. The same text again gives the same job.
+
+        text: It is kept as a note, whatever becomes of the job.
+        extractor: outline reads lines like Ada:Person --works_at--> Acme:Organization. Default: model if
+            the settings name one.
+        source: Where it came from: a URI or a label.
+        observed_at: When it was said, in ISO 8601.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Extracting", self._run("extract", locals()))
+
+    def import_mcp_memory(
+        self,
+        text: str | None = None,
+        *,
+        content_base64: str | None = None,
+        filename: str | None = None,
+        pause_after: float | None = None,
+        cursor: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.FileImported:
+        """Bring in the MCP memory server's memory.jsonl: entities, observations as notes, relations as facts.
+
+        text: The file's text.
+        content_base64: Instead of text: its bytes, gzipped or not.
+        filename: Recorded as the source of what it holds.
+        pause_after: Seconds after which to answer with a next_cursor, to show progress.
+        cursor: The last reply's next_cursor.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.FileImported", self._run("import_mcp_memory", locals()))
+
+    def import_mem0(
+        self,
+        text: str | None = None,
+        *,
+        content_base64: str | None = None,
+        filename: str | None = None,
+        pause_after: float | None = None,
+        cursor: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.FileImported:
+        """Bring in a mem0 JSON export: each memory as a note with its user, agent, run, times and metadata.
+
+        text: The file's text.
+        content_base64: Instead of text: its bytes, gzipped or not.
+        filename: Recorded as the source of what it holds.
+        pause_after: Seconds after which to answer with a next_cursor, to show progress.
+        cursor: The last reply's next_cursor.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.FileImported", self._run("import_mem0", locals()))
+
+    def import_table(
+        self,
+        text: str | None = None,
+        *,
+        kind: str | None = None,
+        key: str | None = None,
+        columns: Sequence[_types.ColumnInput] | None = None,
+        date_format: str | None = None,
+        decimal: Literal['point', 'comma'] | None = None,
+        separator: str | None = None,
+        encoding: str | None = None,
+        header_row: int | None = None,
+        sheet: str | None = None,
+        content_base64: str | None = None,
+        filename: str | None = None,
+        pause_after: float | None = None,
+        cursor: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.TableImported:
+        """Bring in a CSV, TSV or XLSX table, an entity a row. Rows match by key; dry_run shows the reading.
+
+        kind: What each row is, such as Person.
+        key: The column that identifies a row. Default: one called id, else the name.
+        columns: How to read columns. The others become properties.
+        date_format: For dates in which day and month could be swapped: DD/MM/YYYY.
+        decimal: The decimal mark. Default: told from the numbers.
+        separator: One character, or tab. Default: told from the content.
+        encoding: Such as cp1251. Default: UTF-8, UTF-16 or Windows-1252.
+        header_row: The line or row of the headings. Default: told from the content.
+        sheet: The sheet of a workbook that has several.
+        text: The file's text.
+        content_base64: Instead of text: its bytes, gzipped or not.
+        filename: Recorded as the source of what it holds.
+        pause_after: Seconds after which to answer with a next_cursor, to show progress.
+        cursor: The last reply's next_cursor.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.TableImported", self._run("import_table", locals()))
+
+    def list_connectors(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.Connectors:
+        """List the connectors with their connections and watermarks, and the systems that capture takes.
+
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.Connectors", self._run("list_connectors", locals()))
+
+    def list_originals(
+        self,
+        *,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+        **unknown: Never,
+    ) -> _types.OriginalList:
+        """List the preserved files, newest first. include_inactive adds earlier revisions.
+
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        limit: Items in one page.
+        cursor: The last page's next_cursor.
+        """
+        return cast("_types.OriginalList", self._run("list_originals", locals()))
+
+    def preserve(
+        self,
+        uri: str | None = None,
+        *,
+        upload: _types.DeclaredInput | None = None,
+        text: str | None = None,
+        note: str | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Preserved:
+        """Keep an exact copy of a file of up to 10 MiB, and make its text recallable. A uri is fetched now. An
+        upload gets an upload_url, which takes one PUT of the declared bytes. Plain text, Markdown, PDF,
+        DOCX and HTML are converted in a job; any file is found by its name and by text.
+
+        uri: An HTTPS address on the public internet, which is fetched once.
+        upload: Instead of uri: the file that you will PUT to upload_url.
+        text: What the file is or says, to find it by.
+        note: The ref of a note that holds the upload's text already. It is not converted.
+        scope: A scope, or a list for their intersection. Default: project, else personal.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Preserved", self._run("preserve", locals()))
+
+    def read_original(
+        self,
+        ref: str,
+        *,
+        max_bytes: int | None = None,
+        scopes: str | Sequence[str] | None = None,
+        at: _types.Time | None = None,
+        as_of: _types.Time | None = None,
+        include_inactive: bool | None = None,
+        explain: bool | None = None,
+        **unknown: Never,
+    ) -> _types.OriginalContent:
+        """Give the exact bytes of a preserved file. For its text, get the notes that it lists.
+
+        ref: An original's ref, or its resource_uri.
+        max_bytes: A larger file is refused.
+        scopes: The scopes to read; * for all. Default: all but other projects.
+        at: ISO 8601 time in the world. Default: now.
+        as_of: Answer as the store would have at this time or commit (commits/12).
+        include_inactive: Also show what has ended or not yet begun.
+        explain: Also return the SPARQL that ran.
+        """
+        return cast("_types.OriginalContent", self._run("read_original", locals()))
+
+    def sync(
+        self,
+        connector: str,
+        path: str | None = None,
+        *,
+        max_items: int | None = None,
+        max_extractions: int | None = None,
+        wait: float | None = None,
+        scope: str | Sequence[str] | None = None,
+        dry_run: bool | None = None,
+        idempotency_key: str | None = None,
+        **unknown: Never,
+    ) -> _types.Synced:
+        """Bring in what is new or changed since connect. With one connection, path can be left out.
+
+        connector: git, claude_chats, granola, markdown.
+        path: On the server, within the setting ingest_roots. granola takes none.
+        max_items: New and changed items to take in this run.
+        max_extractions: How many of them to extract. Default: all under the setting extract_every_note,
+            else none.
+        wait: Seconds to wait for the job before answering.
+        scope: A scope, or a list for their intersection. Default: personal. Never a project.
+        dry_run: Check and answer, but write nothing.
+        idempotency_key: Repeating a request with the same key gives the first reply again.
+        """
+        return cast("_types.Synced", self._run("sync", locals()))
+
+    def upload_original(
+        self,
+        ticket: str,
+        content_base64: str,
+        **unknown: Never,
+    ) -> _types.Preserved:
+        """Send the bytes for a ticket from preserve, where a PUT to its upload_url is not possible.
+
+        ticket: From preserve.
+        content_base64: The bytes that were declared.
+        """
+        return cast("_types.Preserved", self._run("upload_original", locals()))
 
     def call_operation(
         self,

@@ -12,6 +12,23 @@ from typing import Any, Literal, NotRequired, TypedDict
 Time = str | date | datetime
 
 
+class ColumnInput(TypedDict):
+    column: str
+    type: NotRequired[Literal['text', 'integer', 'number', 'boolean', 'date', 'name', 'alias', 'identifier', 'description', 'link', 'skip']]
+    name: NotRequired[str]
+    format: NotRequired[str]
+    kind: NotRequired[str]
+    split: NotRequired[str]
+
+
+class DeclaredInput(TypedDict):
+    filename: str
+    media_type: NotRequired[str]
+    size: int
+    sha256: str
+    source: NotRequired[str]
+
+
 class DocumentFileInput(TypedDict):
     path: str
     body: str
@@ -123,6 +140,22 @@ class Candidate(TypedDict):
     similarity: float
 
 
+class Captured(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    ref: str | None
+    outcome: Literal['created', 'unchanged', 'refreshed', 'updated', 'withdrawn']
+    trust: str
+    fresh_until: str | None
+    superseded: list[str]
+
+
+class CapturedSystem(TypedDict):
+    name: str
+    shelf_life_days: float
+
+
 class Card(TypedDict):
     explain: NotRequired[Explanation]
     ref: str
@@ -156,6 +189,13 @@ class ChangeRow(TypedDict):
     removed: NotRequired[int]
 
 
+class ColumnRead(TypedDict):
+    column: str
+    type: Literal['text', 'integer', 'number', 'boolean', 'date', 'name', 'alias', 'identifier', 'description', 'link', 'skip']
+    name: str | None
+    detail: str | None
+
+
 class CommitRecord(TypedDict):
     explain: NotRequired[Explanation]
     type: Literal['commit']
@@ -181,6 +221,41 @@ class Commits(TypedDict):
     explain: NotRequired[Explanation]
     commits: list[CommitRow]
     next_cursor: str | None
+
+
+class ConnectionRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['connection']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    connector: str
+    path: str | None
+    watermark: str | None
+    updated_at: str | None
+
+
+class ConnectionRow(TypedDict):
+    ref: str
+    connector: str
+    path: str | None
+    scope: str | list[str]
+    watermark: str | None
+    updated_at: str | None
+
+
+class ConnectorRow(TypedDict):
+    name: str
+    description: str
+    path: str | None
+    connections: list[ConnectionRow]
+
+
+class Connectors(TypedDict):
+    explain: NotRequired[Explanation]
+    connectors: list[ConnectorRow]
+    captures: list[CapturedSystem]
 
 
 class ContradictionMarked(TypedDict):
@@ -463,6 +538,16 @@ class Explanation(TypedDict):
     queries: list[str]
 
 
+class Extracting(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    note: NoteWritten
+    extractor: str
+    job: str | None
+    state: Literal['queued', 'running', 'done', 'failed', 'cancelled'] | None
+
+
 class FactItem(TypedDict):
     ref: str
     subject: End
@@ -575,6 +660,19 @@ class FeedbackCounted(TypedDict):
     not_useful: int
     confidence: float
     ref: str
+
+
+class FileImported(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    notes: int
+    entities: int
+    facts: int
+    ended: int
+    skipped: int
+    next_cursor: NotRequired[str]
+    done: NotRequired[float]
 
 
 class Forgotten(TypedDict):
@@ -796,6 +894,21 @@ class Lint(TypedDict):
     counts: dict[str, int]
 
 
+class ListedOriginal(TypedDict):
+    ref: str
+    filename: str
+    media_type: str
+    size: int
+    sha256: str
+    uri: str | None
+    revision: int
+    trust: str
+    conversion: Literal['pending', 'converted', 'no_text', 'unsupported', 'failed', 'skipped']
+    resource_uri: str
+    download_url: str
+    scope: str | list[str]
+
+
 class Loaded(TypedDict):
     graph: str
     triples: int
@@ -962,6 +1075,51 @@ class Origin(TypedDict):
     verification: NotRequired[Literal['unverified']]
 
 
+class OriginalContent(TypedDict):
+    explain: NotRequired[Explanation]
+    ref: str
+    filename: str
+    media_type: str
+    size: int
+    sha256: str
+    uri: str | None
+    revision: int
+    trust: str
+    conversion: Literal['pending', 'converted', 'no_text', 'unsupported', 'failed', 'skipped']
+    resource_uri: str
+    download_url: str
+    content_base64: str
+
+
+class OriginalList(TypedDict):
+    explain: NotRequired[Explanation]
+    originals: list[ListedOriginal]
+    next_cursor: str | None
+
+
+class OriginalRecord(TypedDict):
+    explain: NotRequired[Explanation]
+    type: Literal['original']
+    ref: str
+    iri: str
+    scope: str | list[str]
+    provenance: Provenance | None
+    filename: str
+    media_type: str
+    size: int
+    sha256: str
+    uri: str | None
+    revision: int
+    trust: str
+    conversion: Literal['pending', 'converted', 'no_text', 'unsupported', 'failed', 'skipped']
+    resource_uri: str
+    download_url: str
+    source: str
+    conversion_error: NotRequired[str]
+    text_notes: list[str]
+    revisions: list[str]
+
+
 class ParameterRow(TypedDict):
     name: str
     type: Literal['string', 'integer', 'number', 'boolean', 'date', 'time', 'iri', 'ref'] | None
@@ -1008,6 +1166,28 @@ class PredicateSummary(TypedDict):
     subject_kinds: NotRequired[list[str]]
     object_kinds: NotRequired[list[str]]
     datatypes: NotRequired[list[str]]
+
+
+class Preserved(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    outcome: Literal['created', 'updated', 'unchanged'] | Literal['awaiting_upload']
+    filename: str
+    size: int
+    sha256: str
+    upload_url: NotRequired[str]
+    ticket: NotRequired[str]
+    expires_at: NotRequired[str]
+    ref: NotRequired[str]
+    media_type: NotRequired[str]
+    uri: NotRequired[str]
+    revision: NotRequired[int]
+    trust: NotRequired[str]
+    conversion: NotRequired[Literal['pending', 'converted', 'no_text', 'unsupported', 'failed', 'skipped']]
+    job: NotRequired[str]
+    resource_uri: NotRequired[str]
+    download_url: NotRequired[str]
 
 
 class PresetInstalled(TypedDict):
@@ -1101,6 +1281,17 @@ class QuerySaved(TypedDict):
 class Queues(TypedDict):
     passages_to_embed: int
     jobs: list[JobStatus]
+
+
+class Reading(TypedDict):
+    encoding: NotRequired[str]
+    separator: NotRequired[str]
+    sheet: NotRequired[str]
+    header_row: int
+    key: str
+    rows: int
+    columns: list[ColumnRead]
+    first_rows: list[dict[str, Any]]
 
 
 class Reasons(TypedDict):
@@ -1285,6 +1476,42 @@ class Status(TypedDict):
     recall_latency_ms: Latency | None
     cache_hit_rate: float | None
     disk_bytes: dict[str, int]
+
+
+class Synced(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    created: int
+    updated: int
+    unchanged: int
+    ended: int
+    forgotten: int
+    notes: int
+    entities: int
+    facts: int
+    extractions: int
+    more: bool
+    watermark: str | None
+    connector: str
+    path: str | None
+    job: str | None
+    state: Literal['queued', 'running', 'done', 'failed', 'cancelled']
+    error: str | None
+
+
+class TableImported(TypedDict):
+    commit: str | None
+    scope: str | list[str]
+    warnings: list[str]
+    notes: int
+    entities: int
+    facts: int
+    ended: int
+    skipped: int
+    next_cursor: NotRequired[str]
+    done: NotRequired[float]
+    reading: NotRequired[Reading]
 
 
 class Tidied(TypedDict):

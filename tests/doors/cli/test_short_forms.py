@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from kg import KgError
 from kg.doors.cli.project import project_of, remote_name
-from kg.doors.cli.remember import parse_fact
 from kg.doors.cli.terminal import table
+from kg.model.arrows import parse_fact
 from kg.model.scopes import Caller
 
 

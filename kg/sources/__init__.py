@@ -1,0 +1,1 @@
+"""What comes from outside and is only proposed: captures, connectors and extraction."""

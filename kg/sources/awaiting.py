@@ -1,0 +1,96 @@
+"""Notes that are to be extracted unasked. The commit of each one marks it, so no crash loses its job."""
+
+import sqlite3
+import threading
+from contextlib import suppress
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode
+
+from kg.model.errors import KgError
+from kg.model.scopes import EVERYTHING, Caller
+from kg.model.settings import Settings
+from kg.model.terms import KGS, PROV, RDF
+from kg.sources.extraction import EXTRACT, Extractor, default_extractor
+from kg.storage.change import Change
+from kg.storage.jobs import Jobs
+from kg.storage.store import Store
+
+QUEUE_EXTRACTIONS = "queue_extractions"
+SYNC = "sync"
+
+_CHOOSE_FOR_THEMSELVES = (EXTRACT, SYNC)
+_CLEARED = (
+    "Its reason was cleared by a forget, since it might quote what was erased. retry_job runs it again."
+)
+_queueing = threading.Lock()
+
+
+def extraction_job(
+    jobs: Jobs, user: str, note: NamedNode, extractor: Extractor, mandate: dict[str, Any]
+) -> str:
+    """The id of the user's one job for this note and extractor."""
+    wanted = {"note": note.value, "extractor": extractor}
+    with _queueing:
+        return jobs.find(EXTRACT, user, wanted) or jobs.enqueue(EXTRACT, wanted | mandate, user)
+
+
+def await_extraction(change: Change, note: NamedNode, settings: Settings) -> None:
+    for description in change.view.descriptions(note):
+        change.set(note, {KGS.awaitsExtraction: default_extractor(settings)}, description.scopes)
+
+
+def clear_reasons(jobs: Jobs) -> None:
+    """Never raises, since the erasure is durable by now."""
+    with suppress(sqlite3.Error):
+        jobs.replace_errors(EXTRACT, _CLEARED)
+
+
+class Awaiting:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._are_new_marks = False
+        self._queued: set[NamedNode] = set()
+        """A note whose job has failed keeps its mark, and is not queued again by this process."""
+
+    def mark(self, change: Change) -> None:
+        """A consequence of every change."""
+        new_notes = [iri for iri, _ in change.draft.pointing_at.get((RDF.type, KGS.Note), ())]
+        if self._settings.extract_every_note and change.commit.operation not in _CHOOSE_FOR_THEMSELVES:
+            for note in new_notes:
+                await_extraction(change, note, self._settings)
+        self._are_new_marks |= any(
+            change.draft.pointing_at.get((KGS.awaitsExtraction, Literal(name)))
+            for name in ("outline", "model")
+        )
+
+    def committed(self, jobs: Jobs) -> None:
+        """Never raises: the commit is durable, and the next one or the next start finds its marks."""
+        with suppress(sqlite3.Error):
+            if self._are_new_marks:
+                jobs.ensure(QUEUE_EXTRACTIONS)
+                self._are_new_marks = False
+
+    def resume(self, store: Store, jobs: Jobs) -> None:
+        """Do what the last owner may have died before. A store that cannot do it yet must still open."""
+        with suppress(sqlite3.Error, KgError):
+            if store.layers.journal.erased_through == store.last_commit.number:
+                clear_reasons(jobs)
+            self.queue(store, jobs)
+
+    def queue(self, store: Store, jobs: Jobs) -> None:
+        """Each job is its note's author's, and works within the note's scopes and that user's own."""
+        extractors: tuple[Extractor, ...] = ("outline", "model")
+        with store.reading(Caller.owner(), [EVERYTHING]) as view:
+            marked = [
+                (note, extractor, view.describe(note.required_node(PROV.wasGeneratedBy), note.scopes))
+                for extractor in extractors
+                for note in view.having(KGS.awaitsExtraction, Literal(extractor))
+            ]
+        for note, extractor, commit in sorted(marked, key=lambda one: one[0].iri.value):
+            if note.iri not in self._queued:
+                user = store.layers.iris.user(commit.required_node(PROV.wasAssociatedWith))
+                projects = (one.split(":", 2)[2] for one in sorted(note.scopes) if one.startswith("project:"))
+                mandate = {"reads": [], "writes": sorted(note.scopes), "project": next(projects, None)}
+                extraction_job(jobs, user, note.iri, extractor, mandate)
+        self._queued = {note.iri for note, _, _ in marked}

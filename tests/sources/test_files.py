@@ -1,0 +1,139 @@
+import json
+import zipfile
+
+import pytest
+
+from tests.sources.outside import finished, texts
+
+
+def sync(memory, root, **arguments):
+    report = memory.connect(connector="markdown", path=str(root), **arguments)
+    assert report["state"] == "done", report
+    return report
+
+
+def facts(memory):
+    return sorted((one["subject"]["name"], one["object"]["name"]) for one in memory.list_facts()["facts"])
+
+
+def test_a_changed_file_is_superseded_with_its_facts_and_a_removed_one_ends(memory, root):
+    (root / "a.md").write_text(
+        "# Queues\n- Type Decision\n- depends_on [System] Kafka\n- depends_on [System] Redis"
+    )
+    (root / "b.md").write_text("Lunch is at noon.")
+    (root / "c.md").write_text("Lunch is at noon.")
+    sync(memory, root)
+    (root / "a.md").write_text("# Queues\n- Type Decision\n- depends_on [System] Kafka")
+    (root / "b.md").unlink()
+
+    report = sync(memory, root)
+
+    assert [report[name] for name in ("created", "updated", "unchanged", "ended")] == [0, 1, 1, 1]
+    assert texts(memory) == [(root / "a.md").read_text(), "Lunch is at noon."]
+    assert facts(memory) == [("Queues", "Kafka")]
+    assert sync(memory, root)["commit"] is None
+    (root / "b.md").write_text("Lunch is at noon.")
+    assert sync(memory, root)["created"] == 1
+
+
+def test_a_promoted_fact_outlives_its_file(memory, root):
+    (root / "a.md").write_text("Ada:Person --works_at--> Acme:Organization")
+    sync(memory, root)
+    memory.promote(ref=memory.list_facts()["facts"][0]["ref"])
+    (root / "a.md").write_text("")
+
+    assert sync(memory, root)["ended"] == 1
+
+    assert (texts(memory), facts(memory)) == ([], [("Ada", "Acme")])
+
+
+def test_a_forgotten_item_stays_out_even_when_it_changes_and_leaves_no_name(memory, root):
+    (root / "salary.md").write_text("The salary is secret.")
+    sync(memory, root)
+    memory.forget(ref=memory.find(type="note")["items"][0]["ref"])
+    (root / "salary.md").write_text("The salary is still secret.")
+
+    assert sync(memory, root)["forgotten"] == 1
+
+    assert memory.sparql(query='SELECT * { ?s ?p ?o FILTER CONTAINS(STR(?o), "salary") }')["rows"] == []
+
+
+def test_files_read_as_people_save_them_and_a_bad_one_holds_up_no_other(memory, root, tmp_path):
+    for name, encoding in {"bom.md": "utf-8-sig", "wide.MD": "utf-16", "old.markdown": "cp1252"}.items():
+        (root / name).write_bytes("Café\r\nopen".encode(encoding))
+    (root / "binary.md").write_bytes(b"\0\1\2")
+    (root / "refused.md").write_text("Acme:Organization --works_at--> Ada:Person")
+    (root / ".obsidian").mkdir()
+    (root / ".obsidian" / "hidden.md").write_text("Hidden")
+    (tmp_path / "outside.md").write_text("Outside")
+    (root / "link.md").symlink_to(tmp_path / "outside.md")
+    (root / "folder").symlink_to(tmp_path)
+
+    report = sync(memory, root)
+
+    assert texts(memory) == ["Acme:Organization --works_at--> Ada:Person", *["Café\nopen"] * 3]
+    assert (report["notes"], report["entities"], memory.count()["count"]) == (4, 0, 0)
+    expected = ("not text", "outside the folders", "without its entities")
+    assert all(words in warning for words, warning in zip(expected, report["warnings"], strict=True))
+
+
+def test_max_extractions_bounds_the_jobs_that_follow(memory, root):
+    for number in range(3):
+        (root / f"{number}.md").write_text(f"Note {number}")
+
+    finished(memory, sync(memory, root, max_extractions=2))
+
+    assert [(job["kind"], job["state"]) for job in memory.list_jobs()["jobs"]][:-1] == [
+        ("extract", "done")
+    ] * 2
+
+
+def message(uuid, sender, text, **fields):
+    return {"uuid": uuid, "sender": sender, "text": text, "created_at": "2024-03-04T09:00:00.1Z", **fields}
+
+
+BLOCKS = [
+    {"type": "thinking", "thinking": "Hmm."},
+    {"type": "text", "text": "Use Postgres."},
+    {"type": "tool_use"},
+]
+CHAT = {
+    "uuid": "c1",
+    "name": "Databases",
+    "chat_messages": [
+        message("m1", "human", "Which database? \ud83d", content=[]),
+        message("m2", "assistant", "Hmm. Use Postgres.", content=BLOCKS),
+        message("m3", "human", ""),
+    ],
+}
+
+
+def test_a_later_export_in_any_form_adds_only_what_is_new(memory, root):
+    (root / "conversations.json").write_text(json.dumps([CHAT, {"name": "No messages"}]), "utf-8-sig")
+    first = memory.connect(connector="claude_chats", path=str(root))
+    later = CHAT | {"chat_messages": [*CHAT["chat_messages"], message("m4", "human", "Thanks.")]}
+    with zipfile.ZipFile(root / "later.zip", "w") as archive:
+        archive.writestr("data/conversations.json", json.dumps([later]))
+
+    second = memory.connect(connector="claude_chats", path=str(root / "later.zip"))
+
+    assert (first["created"], len(first["warnings"]), second["created"], second["unchanged"]) == (2, 1, 1, 2)
+    assert texts(memory) == ["Thanks.", "Use Postgres.", "Which database? ?"]
+    hit = memory.recall(query="Postgres")["hits"][0]
+    assert (hit["author"], hit["source"], hit["trust"]) == ("Claude", "https://claude.ai/chat/c1", "proposed")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.json", '[{"uuid": ', "line 1"),
+        ("a.json", '{"a": 1}', "no conversation"),
+        ("a.zip", "PK", "cannot be read"),
+    ],
+)
+def test_what_is_no_export_fails_its_job_with_the_reason(memory, root, name, content, words):
+    (root / name).write_text(content)
+
+    report = memory.connect(connector="claude_chats", path=str(root / name))
+
+    assert (report["state"], words in report["error"], texts(memory)) == ("failed", True, [])
