@@ -7,7 +7,15 @@ from pyoxigraph import NamedNode
 
 from kg.corrections.reach import Reach
 from kg.memory.entities import ALIAS, Entity, read_entity
-from kg.memory.naming import add_details, create, describe_in, duplicate_candidates, editable, identified
+from kg.memory.naming import (
+    add_details,
+    create,
+    describe_in,
+    duplicate_candidates,
+    editable,
+    identified,
+    rename,
+)
 from kg.memory.payloads import (
     EntityDetails,
     EntityInput,
@@ -22,7 +30,7 @@ from kg.memory.writer import Writer
 from kg.model.errors import conflict, invalid, quoted
 from kg.model.names import name_key
 from kg.model.scopes import ScopeSet
-from kg.model.terms import KGS, RDF, RDFS, SKOS
+from kg.model.terms import RDF, RDFS
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import JsonObject, Name, Prose, TermName, Write, Written, optional, required
 from kg.operations.declaration import Effect, operation
@@ -107,7 +115,7 @@ def update_entity(change: Change, request: UpdateEntity) -> EntityUpdated:
     for scopes in scope_sets:
         describe_in(change, entity, scopes)
         if request.name:
-            _rename(change, entity.iri, request.name, editable(change, entity.iri, scopes))
+            rename(change, entity.iri, request.name, editable(change, entity.iri, scopes))
         if kind:
             change.set(entity.iri, {RDF.type: kind}, editable(change, entity.iri, scopes))
         if request.description is not None:
@@ -154,14 +162,6 @@ def _refuse_if_taken(change: Change, entity: Entity, name: str, kind: NamedNode 
             raise conflict(
                 f"{label(change.view, other)} has that name and kind. Merge the two, or choose another name."
             )
-
-
-def _rename(change: Change, iri: NamedNode, name: str, scopes: ScopeSet) -> None:
-    description = change.view.describe(iri, scopes)
-    former = [*description.texts(SKOS.altLabel), *description.texts(RDFS.label)]
-    aliases = [alias for alias in former if name_key(alias) != name_key(name)]
-    change.set(iri, {RDFS.label: name, SKOS.altLabel: aliases}, scopes)
-    change.add(iri, {KGS.nameKey: name_key(name)}, scopes)
 
 
 def _updated(change: Change, entity: Entity, scopes: ScopeSet) -> EntityUpdated:

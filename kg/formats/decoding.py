@@ -1,5 +1,6 @@
 """From a file's bytes to its text, and from the text to its syntax."""
 
+import base64
 import codecs
 import gzip
 import io
@@ -31,6 +32,16 @@ _SIGNS = {
 _PLAIN_STATEMENT = re.compile(rf"{_COMMENTS}(?:<[^>\s]*>|_:\S+)[ \t]*<")
 
 
+def uploaded_bytes(text: str | None, content_base64: str | None) -> bytes:
+    try:
+        unwrapped = "".join((content_base64 or "").split())
+        return base64.b64decode(unwrapped, validate=True) or (text or "").encode()
+    except ValueError as error:
+        raise invalid(
+            f"content_base64 is not base64 ({error}). Encode the file's bytes, or send text."
+        ) from None
+
+
 def unzipped(content: bytes) -> bytes:
     if not content.startswith(_GZIP_MAGIC):
         return content
@@ -43,23 +54,27 @@ def unzipped(content: bytes) -> bytes:
     return content
 
 
+def encoding_of(content: bytes) -> str:
+    return next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
+
+
 def decoded(content: bytes, warnings: list[str]) -> str:
     """Text that came as a string is UTF-8 whatever its XML declaration says, so UTF-8 is tried first."""
-    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8-sig")
+    encoding = encoding_of(content)
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
     declared = _DECLARED_ENCODING.match(content)
     if declared and not declared[1].lower().startswith(b"utf"):
-        return _as_declared(content, declared[1].decode())
+        return decoded_as(content, declared[1].decode())
     if encoding != "utf-8-sig" or _UTF8_LETTER.search(content) or b"\0" in content:
         raise malformed("it is not text in one encoding", line, advice="Save the file as UTF-8")
     warnings.append(f"Line {line} is not UTF-8, so the file was read as Latin-1 (Windows-1252).")
-    return _as_declared(content, "cp1252")
+    return decoded_as(content, "cp1252")
 
 
-def _as_declared(content: bytes, encoding: str) -> str:
+def decoded_as(content: bytes, encoding: str) -> str:
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:

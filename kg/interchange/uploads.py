@@ -1,12 +1,11 @@
 """A file as a caller sends it, and reading it in a worker."""
 
-import base64
 from typing import Self
 
 from pydantic import model_validator
 
+from kg.formats.decoding import uploaded_bytes
 from kg.formats.rdf_files import RdfFile, read_rdf
-from kg.model.errors import invalid
 from kg.model.refs import parse_iri
 from kg.operations.arguments import Answer, Name, Request, optional
 from kg.operations.call import Call
@@ -40,13 +39,7 @@ class Inspected(Answer):
 
 
 def read_upload(call: Call, upload: Upload) -> RdfFile:
-    try:
-        unwrapped = "".join((upload.content_base64 or "").split())
-        content = base64.b64decode(unwrapped, validate=True) or (upload.text or "").encode()
-    except ValueError as error:
-        raise invalid(
-            f"content_base64 is not base64 ({error}). Encode the file's bytes, or send text."
-        ) from None
+    content = uploaded_bytes(upload.text, upload.content_base64)
     base = parse_iri(upload.base).value if upload.base else None
     deadline = Deadline("file", "import_timeout", call.services.settings.import_timeout, call.abandoned)
     with call.services.workers.lease(deadline) as worker:

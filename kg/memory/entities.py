@@ -17,7 +17,7 @@ from kg.storage.periods import ASSERTED, PROPOSED
 from kg.storage.view import View
 
 ALIAS = "alias"
-_CASELESS_IDENTIFIERS = {"email", "username", "domain", "github", "wikidata"}
+CASELESS_IDENTIFIERS = {"email", "username", "domain", "github", "wikidata"}
 
 
 @dataclass(frozen=True, order=True)
@@ -34,7 +34,7 @@ class Identifier:
         return f"{self.type}:{self.value}"
 
     def matches(self, other: "Identifier") -> bool:
-        if self.type in _CASELESS_IDENTIFIERS:
+        if self.type in CASELESS_IDENTIFIERS:
             return (self.type, self.value.casefold()) == (other.type, other.value.casefold())
         return self == other
 

@@ -11,6 +11,13 @@ import click
 
 from kg.doors.catalog import catalog
 from kg.doors.cli.files import STANDARD_INPUT, file_uri, read_bytes
+from kg.doors.cli.foreign_files import (
+    COLUMN_OPTION,
+    import_foreign,
+    operation_for,
+    table_options,
+    with_columns,
+)
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.markdown_folder import import_markdown, is_markdown_source
 from kg.doors.cli.operation_command import OperationCommand
@@ -35,13 +42,16 @@ class ImportCommand(OperationCommand):
             name: one for name, one in entry.schema["properties"].items() if name not in _FROM_THE_DISK
         }
         properties["overwrite"] = catalog()["import_documents"].schema["properties"]["overwrite"]
-        super().__init__(entry._replace(schema={"properties": properties}, positional=[]), "import")
+        entry = entry._replace(schema={"properties": properties | table_options()}, positional=[])
+        super().__init__(entry, "import", [COLUMN_OPTION])
         self.params[0].metavar = "PATH"
         self.help = (
             "Load an RDF or OWL file in any common syntax, gzipped or not, or a folder of Markdown.\n\n"
             "Its owl:imports are looked for in catalog-v001.xml and in the files beside it. Data is added; "
             "the same ontology again replaces its graph; an edited export applies just its edits. "
-            "A lone - reads stdin."
+            "A lone - reads stdin.\n\n"
+            "It also loads the MCP memory server's memory.jsonl, a mem0 JSON export, and CSV, TSV or XLSX "
+            "tables, which need --kind. --format mcp-memory, mem0 or table settles any doubt."
         )
 
     def positional_arguments(self, words: Sequence[str]) -> dict[str, Any]:
@@ -51,11 +61,16 @@ class ImportCommand(OperationCommand):
 
     def invoke(self, ctx: click.Context) -> None:
         invocation, given = ctx.ensure_object(Invocation), self.arguments(ctx.params)
-        [name] = ctx.params["_words"]
+        [name], given = ctx.params["_words"], with_columns(given, ctx.params["_columns"])
         if is_markdown_source(name):
             import_markdown(name, given, invocation)
             return
         content = read_bytes(name, limits.IMPORT_BYTES)
+        if operation := operation_for(name, content, given):
+            with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
+                reply = import_foreign(client, operation, _upload(name, content, progress), given, progress)
+            show_reply(operation, reply, invocation)
+            return
         with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
             upload = _upload(name, content, progress) | {
                 key: given[key] for key in ("format", "base") if key in given

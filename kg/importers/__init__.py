@@ -1,0 +1,1 @@
+"""Bringing in what other memory servers and spreadsheets hold."""

@@ -1,0 +1,61 @@
+"""Numbers as spreadsheets write them, with either decimal mark."""
+
+import math
+import re
+from decimal import Decimal
+from typing import Literal
+
+Mark = Literal["point", "comma"]
+MARKS: tuple[Mark, Mark] = ("point", "comma")
+EXACT_DIGITS = 15
+"""What a spreadsheet and a JSON client both hold exactly."""
+CURRENCY = re.compile("[$€£¥₹₩₽₺]")
+
+_SPACES = " '\u00a0\u202f\u2009\u2019"
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?P<gap>[{thousands}{_SPACES}])(?:\d{{3}}(?P=gap))*\d{{3}}"
+    indian = r"|[1-9]\d?(?:,\d\d)+,\d{3}" if thousands == "," else ""
+    return re.compile(
+        rf"(?P<sign>[-+]?)(?=[{decimal}]?\d)(?P<whole>{grouped}{indian}|\d*)(?:[{decimal}](?P<fraction>\d+))?"
+        r"(?P<power>[eE][-+]?\d{1,3})?(?P<percent>[ \u00a0\u202f]?%)?",
+        re.ASCII,
+    )
+
+
+_NUMBER = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_WITH_CURRENCY = re.compile(rf"^([-+]?){CURRENCY.pattern}\s?|\s?{CURRENCY.pattern}$")
+_LIKE_A_CODE = re.compile(
+    rf"-?0\d.*|\+\d[\d ]{{6,}}|-?\d{{{EXACT_DIGITS + 1},}}|\d+[eE]\d+|\d{{3}} \d{{3}} \d{{3,}}"
+)
+_LONGEST = 60
+
+
+def read_number(text: str, mark: Mark) -> int | float | None:
+    bare = text.replace("\u2212", "-")
+    if bare.startswith("(") and bare.endswith(")"):  # As accountants write a loss.
+        bare = f"-{bare[1:-1]}"
+    parts = len(bare) <= _LONGEST and _NUMBER[mark].fullmatch(_WITH_CURRENCY.sub(r"\1", bare, count=1))
+    if not parts:
+        return None
+    whole = "".join(filter(str.isdigit, parts["whole"]))
+    exact = Decimal(f"{parts['sign']}{whole or 0}.{parts['fraction'] or 0}{parts['power'] or ''}")
+    if not (parts["fraction"] or parts["power"] or parts["percent"]):
+        return int(exact)
+    number = float(exact / 100 if parts["percent"] else exact)
+    return plain_number(number) if math.isfinite(number) else None
+
+
+def plain_number(number: float) -> int | float:
+    """`3.00` is 3, as it is in a workbook."""
+    return int(number) if number.is_integer() and abs(number) < 10**EXACT_DIGITS else number
+
+
+def is_like_a_code(text: str) -> bool:
+    """An id, a postcode or a phone number, which would not survive as a number."""
+    return bool(_LIKE_A_CODE.fullmatch(text))
+
+
+def is_number(text: str) -> bool:
+    return any(read_number(text, mark) is not None for mark in MARKS)
