@@ -1,7 +1,6 @@
 """Every commit's quads, exactly as given. All other layers can be rebuilt from this one."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -9,19 +8,19 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from pyoxigraph import BlankNode, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import BlankNode, NamedNode, Quad
 
 from kg.model import limits
 from kg.model.errors import conflict, invalid, not_found, quoted, unavailable
 from kg.model.refs import DEFAULT_BASE, new_id, parse_iri
 from kg.storage.database import Database, stored_version
 from kg.storage.delta import Delta, Place
+from kg.storage.edit_rows import as_edit, as_quads, as_text
 from kg.storage.erasure import Erasure
 
 FORMAT = 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_REF = re.compile(r"[a-z_]+/[0-9A-Z]{26}|commits/\d+")
 _EDITS_PER_READ = 2_000
 
 # `removed` and `added` are Turtle predicate-object lists. Times are microseconds since 1970.
@@ -136,7 +135,8 @@ class Journal:
         time = _microseconds(commit.time)
         with self._database.transaction() as sql:
             if erasure:
-                _erase(sql, erasure, commit.number)
+                sql.execute("UPDATE store SET erased_through = ?", (commit.number,))
+                erasure.rewrite(sql)
                 edits = {
                     place: left for place, edit in edits.items() if (left := erasure.left_of(place, edit))
                 }
@@ -148,7 +148,7 @@ class Journal:
                 sql.executemany(
                     "INSERT INTO edits VALUES (?, ?, ?, ?, ?)",
                     (
-                        (commit.number, str(graph), str(subject), _write(edit.removed), _write(edit.added))
+                        (commit.number, str(graph), str(subject), as_text(edit.removed), as_text(edit.added))
                         for (graph, subject), edit in edits.items()
                     ),
                 )
@@ -222,9 +222,9 @@ class Journal:
             f"SELECT number, graph, subject, removed, added FROM edits WHERE {where} ORDER BY number",
             parameters,
         ):
-            for quad in _read(graph, subject, removed):
+            for quad in as_quads(graph, subject, removed):
                 standing.pop(quad, None)
-            standing |= dict.fromkeys(_read(graph, subject, added), number)
+            standing |= dict.fromkeys(as_quads(graph, subject, added), number)
         return standing
 
     def _commit(self, clause: str, *parameters: int) -> Commit | None:
@@ -281,50 +281,14 @@ class Journal:
         rows = self._database.rows(
             f"SELECT graph, subject, removed, added FROM edits WHERE {condition} ORDER BY number", parameters
         )
-        return [
-            Delta(added=_read(graph, subject, added), removed=_read(graph, subject, removed))
-            for graph, subject, removed, added in rows
-        ]
+        return [as_edit(*row) for row in rows]
 
     def close(self) -> None:
         self._database.close()
 
 
-def _erase(sql: sqlite3.Connection, erasure: Erasure, number: int) -> None:
-    sql.execute("UPDATE store SET erased_through = ?", (number,))
-    gone = [(str(place.subject), str(place.graph)) for place in erasure.places]
-    sql.executemany("DELETE FROM edits WHERE subject = ? AND graph = ?", gone)
-    for graph in map(str, erasure.graphs):
-        gone += sql.execute("DELETE FROM edits WHERE graph = ? RETURNING subject, graph", (graph,))
-    for place in erasure.properties:
-        graph, subject = map(str, place)
-        rows = "SELECT rowid, removed, added FROM edits WHERE subject = ? AND graph = ?"
-        for row, removed, added in sql.execute(rows, (subject, graph)).fetchall():
-            edit = Delta(added=_read(graph, subject, added), removed=_read(graph, subject, removed))
-            left = erasure.scrubbed(place, edit)
-            sql.execute(
-                "UPDATE edits SET removed = ?, added = ? WHERE rowid = ?",
-                (_write(left.removed), _write(left.added), row),
-            )
-            sql.execute("DELETE FROM edits WHERE rowid = ? AND removed = '' AND added = ''", (row,))
-    refs = {ref for subject, _ in gone for ref in _REF.findall(subject)}
-    replies = sql.execute("SELECT rowid, reply FROM receipts")
-    naming = [(row,) for row, reply in replies if not refs.isdisjoint(_REF.findall(reply))]
-    sql.executemany("UPDATE receipts SET reply = 'null' WHERE rowid = ?", naming)
-
-
 def _microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
-
-
-def _write(quads: Iterable[Quad]) -> str:
-    return ";\n".join([f"{quad.predicate} {quad.object}" for quad in quads])
-
-
-def _read(graph: str, subject: str, properties: str) -> dict[Quad, None]:
-    if not properties:
-        return {}
-    return dict.fromkeys(parse(f"{graph} {{ {subject} {properties} }}", RdfFormat.TRIG, lenient=True))
 
 
 def _net(edits: Iterable[Delta]) -> Delta:
