@@ -12,6 +12,7 @@ from kg.model.arrows import parse_fact
 from kg.model.errors import KgError, too_large
 
 _BULLET = re.compile(r"^(?:[-*+]|\d{1,9}[.)])[ \t]+")
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _LONGEST_LINE = 4 * limits.NAME_CHARACTERS
 
 
@@ -38,7 +39,7 @@ class Outline:
 def read_outline(text: str) -> Outline:
     outline = Outline(declarations(text))
     for number, line in prose_lines(text):
-        if "-->" not in line or "<!--" in line or line.startswith("-->"):
+        if "-->" not in _CODE_SPAN.sub("", line) or "<!--" in line or line.startswith("-->"):
             continue
         if fact := _fact(_BULLET.sub("", line)):
             outline.facts.append(fact)

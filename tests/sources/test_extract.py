@@ -23,6 +23,7 @@ OUTLINE = """\
 2. Ada:Person --works_at--> Acme:Organization
 A --> B <!-- a comment -->
 Start --> Finish
+Write `Bob:Person --knows--> Cy:Person` to say so.
 ```
 Eve:Person --works_at--> Evil:Organization
 ```
