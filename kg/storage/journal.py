@@ -255,7 +255,8 @@ class Journal:
     def places_that_lost(self, predicate: NamedNode, after: int) -> list[Place]:
         """At least all from which a commit later than `after` removed a value of this property."""
         rows = self._database.rows(
-            "SELECT DISTINCT graph, subject FROM edits WHERE number > ? AND instr(removed, ?) AND subject LIKE '<%'",
+            "SELECT DISTINCT graph, subject FROM edits WHERE number > ? AND instr(removed, ?) "
+            "AND subject LIKE '<%'",
             (after, str(predicate)),
         )
         return [Place(NamedNode(graph[1:-1]), NamedNode(subject[1:-1])) for graph, subject in rows]

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -52,12 +53,25 @@ class OperationCommand(click.Command):
             if "--" not in args and _DASHED_TEXT.match(word) and valued.isdisjoint(args[index - 1 : index]):
                 args = [*args[:index], *args[index + 1 :], "--", word]
                 break
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, self._without_truth_values(args))
+
+    def _without_truth_values(self, args: list[str]) -> list[str]:
+        """`--useful false` means `--no-useful`."""
+        opposites = {one.opts[0]: one.secondary_opts[0] for one in self.params if one.secondary_opts}
+        words: list[str] = []
+        for before, word in pairwise(["", *args]):
+            if before not in opposites or word.lower() not in ("true", "false"):
+                words.append(word)
+            elif word.lower() == "false":
+                words[-1] = opposites[before]
+        return words
 
     def invoke(self, ctx: click.Context) -> None:
         invocation = ctx.ensure_object(Invocation)
-        reply = invocation.call(self.entry.name, self.arguments(ctx.params))
-        show_reply(self.entry.name, reply, invocation)
+        arguments = self.arguments(ctx.params)
+        show_reply(self.entry.name, invocation.call(self.entry.name, arguments), invocation)
+        if arguments.get("dry_run") and not invocation.json:
+            click.echo("This was a dry run: nothing was written.", err=True)
 
     def arguments(self, given: dict[str, Any]) -> dict[str, Any]:
         properties = self.entry.schema["properties"]

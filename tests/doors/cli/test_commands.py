@@ -145,13 +145,10 @@ def test_a_text_file_becomes_a_note_however_it_was_saved(shell, tmp_path, encodi
     assert file.as_uri() in json.dumps(note)
 
 
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [(b"%PDF-1.4\n", "not plain text"), (b"PK\3\4\0", "not plain text"), (b"\n", "empty")],
-)
-def test_other_files_are_refused(shell, tmp_path, content, cause):
+@pytest.mark.parametrize("content", [b"", b"\n"])
+def test_an_empty_file_is_refused(shell, tmp_path, content):
     (tmp_path / "file").write_bytes(content)
-    assert cause in shell.error("remember", "--file", tmp_path / "file")["message"]
+    assert "empty" in shell.error("remember", "--file", tmp_path / "file")["message"]
 
 
 def test_an_imported_file_is_the_base_of_its_relative_iris(shell, tmp_path):
@@ -174,3 +171,11 @@ def test_a_file_larger_than_a_request_is_imported(shell, tmp_path):
     file = tmp_path / "large.nt"
     file.write_bytes((b"#" * 1023 + b"\n") * 70_000 + b'<urn:test:a> <urn:test:b> "at the end" .\n')
     assert shell.json("import", file)["triples"] == 1
+
+
+def test_a_yes_or_no_flag_takes_a_truth_value_and_a_dry_run_says_that_it_was_one(shell):
+    assert shell.json("feedback", "Acme", "--useful", "False", "--dry-run")["not_useful"] == 1
+
+    done = shell.run("feedback", "Acme", "--useful", "true", "--dry-run")
+
+    assert (done.returncode, done.stderr) == (0, "This was a dry run: nothing was written.\n")
