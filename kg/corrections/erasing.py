@@ -49,7 +49,10 @@ class Eraser:
         if is_entity(record):
             found += [view.describe(member, self._scopes) for member in members(view, iri, self._scopes)]
         found += [one for one in self._having(PROV.wasDerivedFrom, iri) if self._has_no_other_source(one)]
-        return found
+        # An original and its text say the same, so neither outlasts the other.
+        found += [view.describe(original, self._scopes) for original in record.nodes(KGS.textOf)]
+        texts = self._having(KGS.textOf, iri)
+        return found + [note for note in texts if all(one in self.doomed for one in note.nodes(KGS.textOf))]
 
     def _has_no_other_source(self, record: Description) -> bool:
         if (is_entity(record) and not record.terms(KGS.path)) or stands_alone(record):
@@ -107,7 +110,7 @@ class Eraser:
         if note := as_note(record):
             for fact in supported:
                 self._erase_quotations(fact, note)
-        for predicate in (PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy, KGS.describes):
+        for predicate in (PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy, KGS.describes, KGS.textOf):
             for other in self._staying(predicate, iri):
                 change.erase_property(other.iri, predicate, iri, scopes)
         if is_entity(record):

@@ -19,7 +19,7 @@ from kg.storage.periods import ASSERTED
 from kg.storage.view import Clocks, View
 
 SELF = "self"
-_COLLECTIONS_WITH_IDS = ("entities", "facts", "notes", "sources")
+_COLLECTIONS_WITH_IDS = ("entities", "facts", "notes", "sources", "originals")
 _SUGGESTED_LIKENESS = 0.6
 _CANDIDATES_SHOWN = 5
 

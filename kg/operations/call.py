@@ -13,6 +13,8 @@ from kg.model.scopes import Caller
 from kg.model.settings import Settings
 from kg.model.values import canonical_json
 from kg.operations.arguments import Read, Write, Written
+from kg.operations.tickets import Tickets
+from kg.storage.blobs import Blobs
 from kg.storage.change import Change
 from kg.storage.jobs import Jobs
 from kg.storage.store import Intent, Store
@@ -72,6 +74,8 @@ class Services:
     embeddings: Embeddings
     reranker: Reranking
     vault: Vault
+    blobs: Blobs
+    tickets: Tickets
 
     def degraded(self) -> list[str]:
         behind = (
@@ -90,6 +94,8 @@ class Call:
     """The idempotency key that a client adds by itself, so that it can safely ask the next owner again."""
     abandoned: threading.Event = field(default_factory=threading.Event)
     """Set by the door if the client hangs up."""
+    origin: str = ""
+    """The URL under which the caller reaches this store over HTTP; empty if it is not served."""
     queries_run: list[str] = field(default_factory=list)
 
     @contextmanager

@@ -1,9 +1,7 @@
 """The `reason` operation and its job."""
 
 import logging
-from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
 
 from kg.memory.job_records import JobRow, job_named, job_row
 from kg.model import limits
@@ -17,7 +15,7 @@ from kg.reasoning.closure import Closure, close_snapshot
 from kg.reasoning.report import REASON, still_known
 from kg.storage.jobs import Job, Report, Result
 from kg.storage.store import Store
-from kg.storage.workers import Deadline, WorkerPool
+from kg.storage.workers import JobDeadline, WorkerPool
 
 log = logging.getLogger(__name__)
 
@@ -51,20 +49,9 @@ def reason(call: Call, request: Reason) -> Started:
     return Started(**dict(row), job=row.ref)
 
 
-@dataclass
-class _JobDeadline(Deadline):
-    """Each check also reports, which is where a job learns that it has been cancelled."""
-
-    report: Callable[[], None] = lambda: None
-
-    def check(self) -> None:
-        self.report()
-        super().check()
-
-
 def run_reason(store: Store, settings: Settings, job: Job, report: Report) -> Result:
     reader = Caller("", grants=dict.fromkeys(job.payload["scopes"], Role.READER))
-    deadline = _JobDeadline(
+    deadline = JobDeadline(
         "closure", "reason_timeout", settings.reason_timeout, report=lambda: report(0, _STAGES)
     )
     store.infer(deadline.check)

@@ -45,6 +45,17 @@ class Deadline:
             )
 
 
+@dataclass
+class JobDeadline(Deadline):
+    """Each check also reports, which is where a job learns that it has been cancelled."""
+
+    report: Callable[[], None] = lambda: None
+
+    def check(self) -> None:
+        self.report()
+        super().check()
+
+
 class Worker:
     def __init__(self, folder: Path, memory_mb: int) -> None:
         folder.mkdir(parents=True)

@@ -29,17 +29,19 @@ def read_bytes(name: str, most: int) -> bytes:
 
 
 def read_text(name: str) -> str:
-    content = read_bytes(name, limits.REQUEST_BYTES)
+    if (text := plain_text(read_bytes(name, limits.REQUEST_BYTES))) is None:
+        raise invalid(f"{_called(name)} is not plain text in UTF-8. Save it as UTF-8 text.")
+    return text
+
+
+def plain_text(content: bytes) -> str | None:
     encoding = "utf-16" if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError:
-        text = None
-    if text is None or "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
-        raise invalid(
-            f"{_called(name)} is not plain text in UTF-8. PDF, Word and other formats are not converted: "
-            "save it as UTF-8 text or Markdown."
-        )
+        return None
+    if "\0" in text or text.startswith(("%PDF-", "{\\rtf")):
+        return None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

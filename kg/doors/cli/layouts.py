@@ -33,6 +33,8 @@ def _remembered(reply: Reply) -> Iterator[str]:
             yield f"{_written(entity)}  {_named(entity)}"
             yield from (f"{'':11}is it {_named(near)}, {near['ref']}?" for near in entity["candidates"])
         yield from map(_written, item["facts"])
+    if original := reply.get("original"):
+        yield _written(original)
     scope = cell(reply["scope"])
     yield f"Saved in {scope} as {reply['commit']}." if reply["commit"] else "Nothing was written."
 

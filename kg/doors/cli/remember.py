@@ -18,7 +18,7 @@ class RememberCommand(OperationCommand):
             metavar="FACT",
             help=f'"{EXAMPLE}". Only a new entity needs its kind. Repeatable.',
         )
-        file = click.Option(["--file", "_file"], metavar="PATH", help="A file to keep, and recall the text of.")
+        file = click.Option(["--file", "_file"], metavar="PATH", help="A file to keep, with its text.")
         super().__init__(catalog()["remember"], own_options=[fact, file])
 
     def arguments(self, given: dict[str, Any]) -> dict[str, Any]:

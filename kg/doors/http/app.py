@@ -14,6 +14,7 @@ from kg.doors.http.guard import Guard, cross_origin
 from kg.doors.http.mcp import McpRoute
 from kg.doors.http.ontology import ontology
 from kg.doors.http.openapi import openapi_document
+from kg.doors.http.originals import download, upload
 from kg.doors.http.protocol import sparql
 from kg.doors.http.rest import rest
 from kg.doors.http.saved_queries import saved_csv
@@ -27,6 +28,8 @@ def build_app(engine: Engine) -> Starlette:
         routes=[
             Route("/health", _health),
             Route("/api/v1/openapi.json", _openapi),
+            Route("/api/v1/originals/{id}/content", download),
+            Route("/uploads/{ticket}", upload, methods=["PUT"]),
             Route("/api/v1/{name:path}", rest, methods=["GET", "POST"]),
             Route("/sparql", sparql, methods=["GET", "POST"]),
             Route("/sparql/", sparql, methods=["GET", "POST"]),

@@ -56,6 +56,12 @@ def media_type_of(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
+def origin_of(request: Request) -> str:
+    """Behind a proxy that ends TLS, the client's scheme is not this request's."""
+    scheme = "https" if request.headers.get("x-forwarded-proto") == "https" else request.url.scheme
+    return f"{scheme}://{request.headers['host']}"
+
+
 def url_of(request: Request) -> str:
     """Without its parameters, and with its path encoded as it was sent."""
     return f"{request.url.scheme}://{request.headers['host']}{request.scope['raw_path'].decode('latin-1')}"
@@ -68,7 +74,7 @@ def as_arguments(parameters: Parameters) -> dict[str, Any]:
 
 async def in_thread(request: Request, work: Callable[[Call], T]) -> T:
     """The call is marked as abandoned when its client leaves, which stops a query that it runs."""
-    call = Call(engine_of(request).services, caller_of(request))
+    call = Call(engine_of(request).services, caller_of(request), origin=origin_of(request))
     hang_up: asyncio.Future[None] = request.state.hang_up
     hang_up.add_done_callback(lambda _: call.abandoned.set())
     running: set[threading.Event] = request.app.state.running

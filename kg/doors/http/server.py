@@ -50,7 +50,8 @@ def serve_http(engine: Engine, host: str, port: int, on_ready: Callable[[str], o
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     with _listen(host.strip("[]"), port) as listener:
-        _Server(config, lambda: on_ready(_url(listener))).run([listener])
+        engine.url = _url(listener)
+        _Server(config, lambda: on_ready(engine.url)).run([listener])
 
 
 class _Server(uvicorn.Server):

@@ -62,7 +62,7 @@ class Owner:
                 "project": str() | None as project,
                 "retry_key": str(key),
             }:
-                call = Call(self.engine.services, Caller.owner(project), key, abandoned)
+                call = Call(self.engine.services, Caller.owner(project), key, abandoned, self.engine.url)
                 return self.engine.run(name, arguments, call)
         raise invalid("The owner does not understand this request. After upgrading kg, run `kg stop`.")
 

@@ -2,18 +2,24 @@
 
 import json
 from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from typing import Any
 
 from mcp.server import Server, ServerRequestContext
 from mcp.types import (
     CallToolRequestParams,
     CallToolResult,
+    ListResourcesResult,
+    ListResourceTemplatesResult,
     ListToolsResult,
     PaginatedRequestParams,
+    ReadResourceRequestParams,
+    ReadResourceResult,
     TextContent,
 )
 
 from kg import __version__
+from kg.doors.mcp.resources import list_resources, read_resource, resource_templates
 from kg.doors.mcp.tools import check_callable, list_tools
 from kg.model.errors import KgError
 
@@ -46,6 +52,15 @@ def build_server(run: Runner, groups_for: Callable[[Context], Collection[str]]) 
         # Some hosts show the model only the text, others only the structured content.
         return CallToolResult(content=[_as_text(reply)], structured_content=reply, is_error=False)
 
+    async def on_list_resources(context: Context, page: PaginatedRequestParams | None) -> ListResourcesResult:
+        return await list_resources(partial(run, context), page.cursor if page else None)
+
+    async def on_list_templates(*_: object) -> ListResourceTemplatesResult:
+        return resource_templates()
+
+    async def on_read_resource(context: Context, params: ReadResourceRequestParams) -> ReadResourceResult:
+        return await read_resource(partial(run, context), params.uri)
+
     server = Server(
         "kg",
         version=__version__,
@@ -54,6 +69,9 @@ def build_server(run: Runner, groups_for: Callable[[Context], Collection[str]]) 
         get_tool_input_schema=lambda _: None,
         on_list_tools=on_list_tools,
         on_call_tool=on_call_tool,
+        on_list_resources=on_list_resources,
+        on_list_resource_templates=on_list_templates,
+        on_read_resource=on_read_resource,
     )
     server.middleware.clear()  # It only makes OpenTelemetry spans, which kg exports nowhere.
     return server

@@ -11,6 +11,7 @@ from kg.model.errors import forbidden, invalid, quoted
 ALL_GROUPS = "all"
 
 _RARE = "x-rare"
+_REACH_OUTSIDE = {"preserve"}
 # The server enforces these and says so when they are broken; in a schema they only fill the model's context.
 _LEFT_OUT = {"title", "additionalProperties", "maxLength", "maxItems", "maxProperties", "minimum", "maximum"}
 
@@ -65,7 +66,9 @@ def _is_listed(entry: Entry, groups: Collection[str]) -> bool:
 
 def _tool(entry: Entry) -> Tool:
     hints = ToolAnnotations(
-        read_only_hint=entry.effect == "read", destructive_hint=entry.effect == "erase", open_world_hint=False
+        read_only_hint=entry.effect == "read",
+        destructive_hint=entry.effect == "erase",
+        open_world_hint=entry.name in _REACH_OUTSIDE,
     )
     return Tool(
         name=entry.name,

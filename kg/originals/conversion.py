@@ -1,0 +1,134 @@
+"""The job that turns an original into notes."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode
+
+from kg.memory.job_records import RESULT_READERS
+from kg.memory.records import provenance
+from kg.model import limits
+from kg.model.errors import KgError, invalid
+from kg.model.scopes import EVERYTHING, Caller, Role, ScopeSet
+from kg.model.settings import Settings
+from kg.model.terms import KGS
+from kg.operations.arguments import Reply
+from kg.originals.converters import convert
+from kg.originals.keeping import add_note
+from kg.originals.records import Conversion, Original
+from kg.storage.blobs import Blobs
+from kg.storage.change import Change
+from kg.storage.jobs import Job, Jobs, Report, Result
+from kg.storage.store import Intent, Store
+from kg.storage.view import View
+from kg.storage.workers import JobDeadline, WorkerPool
+
+CONVERT = "convert"
+_STAGES = 2
+"""Reading the file, and writing its notes."""
+_queueing = threading.Lock()
+
+
+def queue_conversion(jobs: Jobs, user: str, original: NamedNode, scopes: ScopeSet) -> str:
+    payload = _payload(original, scopes)
+    with _queueing:
+        waiting = (job for job in jobs.in_states("queued", "running") if job.owner == user)
+        known = next((job.id for job in waiting if (job.kind, job.payload) == (CONVERT, payload)), None)
+        return known or jobs.enqueue(CONVERT, payload, user)
+
+
+def resume_conversions(store: Store, jobs: Jobs) -> None:
+    """A job is lost if the owner dies between the commit and the queue, or if state/ is deleted."""
+    unfinished = jobs.in_states("queued", "running", "failed", "cancelled")
+    known = {job.payload["original"] for job in unfinished if job.kind == CONVERT}
+    with store.reading(Caller.owner(), [EVERYTHING]) as view:
+        for record in view.having(KGS.conversion, Literal("pending")):
+            if record.iri.value not in known and (made := provenance(view, record)):
+                jobs.enqueue(CONVERT, _payload(record.iri, record.scopes), made.actor)
+
+
+def _payload(original: NamedNode, scopes: ScopeSet) -> dict[str, Any]:
+    return {"original": original.value, "scopes": sorted(scopes)}
+
+
+def run_conversion(store: Store, blobs: Blobs, settings: Settings, job: Job, report: Report) -> Result:
+    iri, scopes = NamedNode(job.payload["original"]), frozenset(job.payload["scopes"])
+    writer = Caller(job.owner or "", grants=dict.fromkeys(scopes, Role.EDITOR))
+
+    def conclude(text: str = "", failure: str | None = None) -> None:
+        store.write(Intent(writer, CONVERT, scopes), lambda change: _conclude(change, iri, text, failure))
+
+    with store.reading(writer, [EVERYTHING]) as view:
+        original = _unconverted(view, iri, scopes)
+    if original:
+        try:
+            text = "" if original.is_replaced else _text_of(original, store, blobs, settings, report)
+        except KgError as error:
+            conclude(failure=error.message)
+            raise
+        report(1, _STAGES)
+        conclude(text)
+    report(_STAGES, _STAGES)
+    return {"original": iri.value}
+
+
+def _unconverted(view: View, iri: NamedNode, scopes: ScopeSet) -> Original | None:
+    """None if it has been forgotten meanwhile, or the job is running again after its commit."""
+    original = Original(view.describe(iri, scopes))
+    return original if original.conversion in ("pending", "failed") else None
+
+
+def _text_of(original: Original, store: Store, blobs: Blobs, settings: Settings, report: Report) -> str:
+    deadline = JobDeadline(
+        "conversion", "convert_timeout", settings.convert_timeout, report=lambda: report(0, _STAGES)
+    )
+    # A process for each file: it takes no worker from the queries, and never holds two users' files.
+    pool = WorkerPool(store.directory / "workers" / CONVERT, 1, settings.worker_memory_mb)
+    with closing(pool), pool.lease(deadline) as worker:
+        try:
+            return worker.run(deadline, convert, blobs.read(original.digest), original.format)
+        except KgError as error:
+            if error.code == "E_VALIDATION" and not worker.is_alive:
+                raise invalid("The file crashed its converter. Save it anew and preserve that.") from None
+            raise
+
+
+def _conclude(change: Change, iri: NamedNode, text: str, failure: str | None) -> dict[str, Any]:
+    if original := _unconverted(change.view, iri, change.scopes):
+        state: Conversion = "failed" if failure else "converted" if text else "no_text"
+        if original.is_replaced:
+            state = "skipped"
+        for part in note_sized(text) if state == "converted" else ():
+            add_note(change, original, original.filename, part, original.trust)
+        change.set(iri, {KGS.conversion: state, KGS.reason: failure}, change.scopes)
+    return {}
+
+
+def note_sized(text: str, most: int = limits.TEXT_CHARACTERS) -> Iterator[str]:
+    """Cut at the last paragraph, line or word that fits."""
+    while len(text) > most:
+        breaks = (text.rfind(gap, most // 2, most + 1) for gap in ("\n\n", "\n", " "))
+        cut = next((place for place in breaks if place > 0), most)
+        yield text[:cut]
+        text = text[cut:].lstrip()
+    if text:
+        yield text
+
+
+class Converted(Reply):
+    original: str | None
+    """None if it has been forgotten."""
+    conversion: Conversion | None
+    notes: list[str]
+
+
+def _read_result(view: View, result: Result) -> Converted:
+    for original in map(Original, view.descriptions(NamedNode(result["original"]))):
+        notes = [view.iris.ref(note.iri) for note in original.notes(view)]
+        return Converted(original=view.iris.ref(original.iri), conversion=original.conversion, notes=notes)
+    return Converted(original=None, conversion=None, notes=[])
+
+
+RESULT_READERS[CONVERT] = _read_result

@@ -1,0 +1,107 @@
+"""Files kept once each, under their SHA-256. Records say who may read one; this knows nothing of that."""
+
+import hashlib
+import logging
+import os
+import re
+import shutil
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kg.model.errors import KgError, unavailable
+
+log = logging.getLogger(__name__)
+
+_DIGEST = re.compile(r"[0-9a-f]{64}")
+_DRAFT = "draft-"
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+class Blobs:
+    """`unnamed` picks, of some digests, those that no record names."""
+
+    def __init__(self, folder: Path, reserve: int, unnamed: Callable[[list[str]], Iterable[str]]) -> None:
+        self._folder, self._reserve, self._unnamed = folder, reserve, unnamed
+        self._lock = threading.Lock()
+        self._held = Counter[str]()
+        for draft in folder.glob(f"{_DRAFT}*"):
+            draft.unlink()
+        self.sweep()
+
+    @contextmanager
+    def keeping(self, content: bytes) -> Iterator[None]:
+        """The bytes are on the disk inside the block, and stay if a commit there names them."""
+        digest = digest_of(content)
+        with self._lock:
+            self._held[digest] += 1
+        try:
+            self._write(digest, content)
+            yield
+        finally:
+            with self._lock:
+                self._held -= Counter([digest])
+            self._remove_unnamed([digest])
+
+    def _write(self, digest: str, content: bytes) -> None:
+        """Also if they are there: that mends a damaged copy, and the time taken tells nothing of others'."""
+        try:
+            self._folder.mkdir(exist_ok=True)
+            if shutil.disk_usage(self._folder).free < self._reserve + len(content):
+                raise OSError("the disk is full")
+            descriptor, name = tempfile.mkstemp(prefix=_DRAFT, dir=self._folder)
+            try:
+                with os.fdopen(descriptor, "wb") as file:
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+                Path(name).replace(self._folder / digest)
+            finally:
+                Path(name).unlink(missing_ok=True)
+            _sync(self._folder)
+            _sync(self._folder.parent)
+        except OSError as error:
+            raise unavailable(
+                f"Nothing was written, because the file cannot be saved ({error.strerror or error}). "
+                "Free disk space and try again."
+            ) from None
+
+    def read(self, digest: str) -> bytes:
+        try:
+            content = (self._folder / digest).read_bytes() if _DIGEST.fullmatch(digest) else None
+        except OSError:
+            content = None
+        if content is None or digest_of(content) != digest:
+            raise unavailable(
+                "The stored bytes are missing or no longer match their SHA-256. "
+                "Preserve the same file again, or restore blobs/ from a backup."
+            )
+        return content
+
+    def sweep(self) -> None:
+        """Delete every blob that no record names."""
+        self._remove_unnamed([path.name for path in self._folder.glob("*") if _DIGEST.fullmatch(path.name)])
+
+    def _remove_unnamed(self, digests: list[str]) -> None:
+        """Never raises: the commit before it is durable, and the next sweep takes what this one leaves."""
+        try:
+            with self._lock:
+                if free := [digest for digest in digests if digest not in self._held]:
+                    for digest in self._unnamed(free):
+                        (self._folder / digest).unlink(missing_ok=True)
+        except (OSError, KgError) as error:
+            log.warning("Unused blobs cannot be removed now: %s", error)
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
