@@ -70,9 +70,7 @@ class _Folder:
         self._is_one_file = not source.is_dir()
         self._files = [source] if self._is_one_file else list(self._walk())
         if not self._files and not self.skipped:
-            raise invalid(
-                f"{quoted(source)} holds no Markdown file. Name the folder of a vault, or one file."
-            )
+            raise invalid(f"{quoted(source)} is a folder with no Markdown in it. Name a vault, or one file.")
 
     def _path(self, file: Path) -> str:
         return file.relative_to(self._root).as_posix().encode(errors="replace").decode()
