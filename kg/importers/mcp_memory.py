@@ -13,6 +13,8 @@ def read_mcp_memory(content: bytes) -> Plan:
     plan, names, relations = Plan(), _Names(), list[Record]()
     for record in records_in(content, ("entities", "relations"), plan.warnings):
         match _type_of(record):
+            case "entity" | "relation" if blank := _blank_name(record):
+                plan.skip(record.place, f"Its {blank} is empty.")
             case "entity":
                 thing = Thing(record.required_name("name"), record.name("entityType"))
                 plan.warnings += names.add(thing, record.place)
@@ -35,6 +37,14 @@ def _type_of(record: Record) -> str:
     if "entityType" in record.fields:
         return "entity"
     raise record.refusal("it is neither an entity nor a relation")
+
+
+def _blank_name(record: Record) -> str | None:
+    """The server accepts one, so it is no fault of the file."""
+    keys = ("name", "from", "to", "relationType")
+    return next(
+        (key for key in keys if isinstance(record.fields.get(key), str) and not record.name(key)), None
+    )
 
 
 def _observations(record: Record, thing: Thing) -> Iterator[NoteStep]:

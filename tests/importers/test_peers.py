@@ -70,6 +70,13 @@ def test_a_bad_line_is_named_and_nothing_is_written(memory, bad):
     assert memory.last_commit == 0
 
 
+def test_what_the_server_accepts_but_kg_cannot_name_is_skipped_with_its_line(memory):
+    reply = memory.import_mcp_memory(text=lines(*GRAPH, entity("", "person"), {"type": "marker"}))
+
+    assert (counts(reply), reply["skipped"]) == ((2, 2, 1), 2)
+    assert [warning[:14] for warning in reply["warnings"]] == ["Skipped line 4", "Skipped line 5"]
+
+
 def test_a_curator_defines_missing_kinds_and_anyone_else_keeps_them_as_a_property(memory):
     guest = memory.seen_by(Caller("guest"))
 

@@ -71,6 +71,10 @@ SAVED = {
     .replace("2021-12-25", "12/25/2021"),
     "month names": CLEAN.replace("2024-03-04", "4 Mar 2024").replace("2021-12-25", '"December 25, 2021"'),
     "total and footnote": CLEAN + "Total,,1254.5,,\n\nPrinted by the office\n",
+    "units": CLEAN.replace("007", ",,EUR,,\n007"),
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "full-width digits": CLEAN.replace("1234.5", "１２３４．５"),
+    "xlsx with a cover": workbook(About=[["Exported today"]], Staff=SHEET),
     "xlsx": workbook(Staff=SHEET),
     "xlsx with a title": workbook(Staff=[["Staff"], [], *([None, *row] for row in SHEET)]),
 }
@@ -116,6 +120,7 @@ def test_what_is_not_a_quantity_stays_text(cells):
 
 
 def test_options_settle_what_is_ambiguous():
+    assert column("45355", columns=[{"column": "x", "format": "serial"}]) == [date(2024, 3, 4)]
     assert column("1.234", decimal="comma") == [1234]
     assert column("03/04/24 2:30 PM", date_format="mm/dd/yy") == [datetime(2024, 3, 4, 14, 30, tzinfo=UTC)]
     assert column("20240304", columns=[{"column": "X", "format": "%Y%m%d"}]) == [date(2024, 3, 4)]

@@ -70,8 +70,8 @@ def test_duplicate_and_empty_keys_are_reported_with_their_lines(memory):
     reply = people(memory, text)
 
     assert (names(memory), reply["skipped"]) == (["Ada", "Ben"], 2)
-    assert "line 4: Its key '007' is a duplicate of line 2" in reply["warnings"][0]
-    assert "line 5" in reply["warnings"][1]
+    assert "line 4: Its key '007' is a duplicate of line 2" in reply["warnings"][1]
+    assert "line 5" in reply["warnings"][0]
     assert people(memory, text)["commit"] is None
 
 

@@ -1,5 +1,6 @@
 """The values in a column. Its type and its way of writing numbers and dates come from all its cells."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from typing import TypeVar
@@ -19,6 +20,10 @@ Cells = Mapping[str, Row]
 """Each distinct text in a column, with the first row that has it."""
 
 _NOTHING = {"-", "\u2013", "\u2014", "n/a", "#n/a", "na", "nan", "null", "none", "\\n"}
+_ERRORS = {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+_DATE_HEADING = re.compile(
+    r"(.*_)?(date|day|born|birthday|dob|start|end|since|until|due)(_.*)?|.*(ed|_at|_on)"
+)
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _SHORT_TRUTHS = {"y": True, "1": True, "x": True, "n": False, "0": False}
 _LONGEST = {"description": limits.PROSE_CHARACTERS, "text": limits.VALUE_CHARACTERS}
@@ -66,7 +71,7 @@ class CellReader:
         value = self._read[column.index][cell] if isinstance(cell, str) else cell
         if column.type == "boolean":
             value = (_TRUTHS | _SHORT_TRUTHS).get(as_text(cell).lower(), "")
-        elif column.type == "date" and type(value) is int:
+        elif column.type == "date" and type(value) in (int, float):
             value = dates.read_date(str(value), column.format or self._options.date_format) or ""
         if type(value) not in _HELD_AS[column.type]:
             raise self._misfit(row, column, as_text(cell))
@@ -99,6 +104,7 @@ class CellReader:
                 if not (verdicts[pair[0]] if isinstance(pair[0], str) else looks(pair[0]))
             ]
             if cells and not odd:
+                self._warn_of_day_counts(column, [cell for cell, _ in cells])
                 return type
             if 2 * len(odd) <= len(cells) and odd:
                 cell, row = odd[0]
@@ -107,6 +113,15 @@ class CellReader:
                     f"{quoted(as_text(cell))} at {self._table.grid.place(row.number)} is no {type}."
                 )
         return "text"
+
+    def _warn_of_day_counts(self, column: Column, cells: Sequence[Value]) -> None:
+        if _DATE_HEADING.fullmatch(column.name) and all(
+            dates.is_like_a_serial(as_text(one)) for one in cells
+        ):
+            self._warnings.append(
+                f"The column {quoted(column.heading)} is read as numbers. If they are a spreadsheet's dates, "
+                f"give it the type date with the format {dates.SERIAL}."
+            )
 
     def _mark_of_the_file(self, columns: Sequence[Column]) -> numbers.Mark | None:
         """One program wrote every column, so a `2,5` in one settles the `1,250` in another."""
@@ -203,7 +218,7 @@ def _is_typed(column: Column) -> bool:
 
 
 def _is_nothing(cell: Value) -> bool:
-    return isinstance(cell, str) and cell.lower() in _NOTHING
+    return isinstance(cell, str) and (cell.lower() in _NOTHING or cell.lower() in _ERRORS)
 
 
 def _numeric(texts: Cells) -> Iterator[str]:

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from kg.model.errors import KgError
 from kg.model.times import in_utc, parse_time
 
 DAY_FIRST, MONTH_FIRST = "DD/MM/YYYY", "MM/DD/YYYY"
+SERIAL = "serial"
+"""The format of a date that has lost its own, and shows as a count of days."""
 
+_SERIAL = re.compile(r"[1-6]\d{4}([.,]\d+)?")
+_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 _TOKENS = {"YYYY": "%Y", "YY": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "DD": "%d", "D": "%d"}
 _TOKEN = re.compile("|".join(_TOKENS))
 _CLOCK = re.compile(
@@ -34,12 +38,20 @@ def is_like_a_date(text: str) -> bool:
     return any(shape.fullmatch(_CLOCK.sub("", text)) for shape in (_PLAIN, _SWAPPABLE, _SHORT_YEAR))
 
 
+def is_like_a_serial(text: str) -> bool:
+    return bool(_SERIAL.fullmatch(text))
+
+
 def has_short_year(text: str) -> bool:
     return bool(_SHORT_YEAR.fullmatch(_CLOCK.sub("", text)))
 
 
 def read_date(text: str, format: str | None) -> date | None:
     """A date that can mean only one day reads whatever the format. A time may follow."""
+    if format == SERIAL and is_like_a_serial(text):
+        days = float(text.replace(",", "."))
+        counted = _DAY_ZERO + timedelta(seconds=round(timedelta(days).total_seconds()))
+        return counted.date() if days.is_integer() else counted
     if format and "%" in format and (moment := _parsed(text, [format])):
         return in_utc(moment) if re.search("%[HIcX]", format) else moment.date()
     day = _GAP.sub("/", bare := _CLOCK.sub("", text))
@@ -52,7 +64,9 @@ def read_date(text: str, format: str | None) -> date | None:
 
 def is_format(format: str) -> bool:
     """Without a year, a month and a day, strptime would make them up."""
-    return all(re.search(f"%[{letters}]", _directives(format)) for letters in ("Yy", "mbB", "d"))
+    return format == SERIAL or all(
+        re.search(f"%[{letters}]", _directives(format)) for letters in ("Yy", "mbB", "d")
+    )
 
 
 def _directives(format: str) -> str:

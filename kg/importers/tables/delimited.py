@@ -17,6 +17,8 @@ from kg.model.errors import KgError, invalid, quoted
 _SEPARATORS = "\t;,|"
 """The earlier wins a tie: a comma is common inside cells, and a tab is not."""
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[\t;, ]*$', re.IGNORECASE | re.MULTILINE)
+_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+"""A table that was copied from a chat."""
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = limits.MIB
 
@@ -28,6 +30,7 @@ def read_delimited(content: bytes, encoding: str | None, separator: str | None, 
         raise invalid(
             "The file is not text, or is UTF-16 without a mark. Save it as UTF-8, or give encoding."
         )
+    text = _FENCE.sub("", text)
     if declared := _DECLARED.match(text):
         text = "\n" * declared[0].count("\n") + text[declared.end() :]
     separator = _checked(separator or (declared[1] if declared else _likeliest(text)))

@@ -29,11 +29,13 @@ _WITH_CURRENCY = re.compile(rf"^([-+]?){CURRENCY.pattern}\s?|\s?{CURRENCY.patter
 _LIKE_A_CODE = re.compile(
     rf"-?0\d.*|\+\d[\d ]{{6,}}|-?\d{{{EXACT_DIGITS + 1},}}|\d+[eE]\d+|\d{{3}} \d{{3}} \d{{3,}}"
 )
+_AS_ASCII = {0x2212: ord("-")} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+"""The minus sign, and the full-width forms of East Asian keyboards."""
 _LONGEST = 60
 
 
 def read_number(text: str, mark: Mark) -> int | float | None:
-    bare = text.replace("\u2212", "-")
+    bare = text.translate(_AS_ASCII)
     if bare.startswith("(") and bare.endswith(")"):  # As accountants write a loss.
         bare = f"-{bare[1:-1]}"
     parts = len(bare) <= _LONGEST and _NUMBER[mark].fullmatch(_WITH_CURRENCY.sub(r"\1", bare, count=1))
@@ -54,7 +56,7 @@ def plain_number(number: float) -> int | float:
 
 def is_like_a_code(text: str) -> bool:
     """An id, a postcode or a phone number, which would not survive as a number."""
-    return bool(_LIKE_A_CODE.fullmatch(text))
+    return bool(_LIKE_A_CODE.fullmatch(text.translate(_AS_ASCII)))
 
 
 def is_number(text: str) -> bool:

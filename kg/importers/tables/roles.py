@@ -42,6 +42,14 @@ class Roles:
     names: list[Column]
     """Their cells, joined, are the name."""
 
+    @property
+    def matched_by(self) -> list[Column]:
+        return [self.key] if self.key else self.names
+
+    @property
+    def key_heading(self) -> str:
+        return " + ".join(column.heading for column in self.matched_by)
+
 
 def assign_roles(table: Table, options: TableOptions, linking: Mapping[str, str | None]) -> Roles:
     mapped: dict[int, ColumnInput] = {}
@@ -56,8 +64,9 @@ def assign_roles(table: Table, options: TableOptions, linking: Mapping[str, str 
         names = [next(iter(free or columns.values()))]
     if names == [key]:
         key = None
-    if len(names) == 1:
-        names[0].type = "name"
+    for column in names:
+        # First and last names are also worth having as properties.
+        column.type, column.split = "name" if len(names) == 1 or column.type == "name" else "text", None
     if key and key.type != "name":
         key.type, key.split = "identifier", None
     for column in columns.values():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -29,6 +30,7 @@ def read_table(
     plan = Plan()
     table = find_table(_grid(unzipped(content), options, plan.warnings), options, plan)
     roles = assign_roles(table, options, linking)
+    table = _without_unkeyed(table, roles, plan)
     rows = _Rows(table, roles, CellReader(table, roles.columns, options, plan.warnings), options.kind)
     plan.steps = list(rows.steps(plan))
     return plan, rows.reading()
@@ -44,10 +46,20 @@ def _grid(content: bytes, options: TableOptions, warnings: list[str]) -> Grid:
     return read_delimited(content, options.encoding, options.separator, warnings)
 
 
+def _without_unkeyed(table: Table, roles: Roles, plan: Plan) -> Table:
+    """They go before types are told, since such a row often holds units or remarks."""
+    keyed = []
+    for row in table.rows:
+        if any(row.cell(column.index) != "" for column in roles.matched_by):
+            keyed.append(row)
+        else:
+            plan.skip(table.grid.place(row.number), f"Its {quoted(roles.key_heading)} is empty.")
+    return replace(table, rows=keyed)
+
+
 class _Rows:
     def __init__(self, table: Table, roles: Roles, cells: CellReader, kind: str | None) -> None:
         self._table, self._roles, self._cells, self._kind = table, roles, cells, kind
-        self._matched_by = " + ".join(one.heading for one in ([roles.key] if roles.key else roles.names))
         self._kept: dict[str, tuple[Row, Thing]] = {}
         self._named: dict[str, list[Thing]] = {}
 
@@ -64,9 +76,7 @@ class _Rows:
 
     def _keep_first_of_each_key(self, plan: Plan) -> None:
         for row in self._table.rows:
-            if (thing := self._thing(row)) is None:
-                plan.skip(self._place(row), f"Its {quoted(self._matched_by)} is empty.")
-                continue
+            thing = self._thing(row)
             key = thing.key.value if thing.key else thing.name
             first, _ = self._kept.setdefault(self._folded(key), (row, thing))
             if first is row:
@@ -93,15 +103,15 @@ class _Rows:
     def _name(self, row: Row) -> str:
         return " ".join(" ".join(self._texts(row, *self._roles.names)).split())
 
-    def _thing(self, row: Row) -> Thing | None:
+    def _thing(self, row: Row) -> Thing:
         name, column = self._name(row), self._roles.key
         if column is None:
-            return Thing(name, self._kind) if name else None
+            return Thing(name, self._kind)
         key = "".join(self._texts(row, column))
         if _ROUNDED.fullmatch(key):
             cause = f"the key {quoted(key)} has been rounded by a spreadsheet"
             raise refusal(self._table.place(row, column.index), cause, "Export that column as text")
-        return Thing(name or key, self._kind, Identifier(column.name, key)) if key else None
+        return Thing(name or key, self._kind, Identifier(column.name, key))
 
     def _row_step(self, row: Row, thing: Thing, links: list[LinkStep]) -> RowStep:
         return RowStep(
@@ -144,7 +154,7 @@ class _Rows:
             separator="tab" if grid.separator == "\t" else grid.separator,
             sheet=grid.sheet,
             header_row=self._table.header_row,
-            key=self._matched_by,
+            key=self._roles.key_heading,
             rows=len(self._kept),
             columns=[
                 ColumnRead(

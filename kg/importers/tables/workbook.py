@@ -31,7 +31,7 @@ def read_workbook(content: bytes, sheet: str | None, warnings: list[str]) -> Gri
                 openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=saved, keep_links=False)
                 for saved in (True, False)
             )
-            title = _chosen(values, sheet)
+            title = _chosen(values, sheet, warnings)
             return _grid(values[title], formulas[title], warnings)
     except KgError:
         raise
@@ -58,7 +58,11 @@ def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     yield from sheet.iter_rows()
 
 
-def _chosen(workbook: Any, asked: str | None) -> str:
+def _has_columns(sheet: Any) -> bool:
+    return any(sum(cell.value is not None for cell in row) > 1 for row in _rows(sheet))
+
+
+def _chosen(workbook: Any, asked: str | None, warnings: list[str]) -> str:
     sheets = workbook.worksheets
     if asked:
         fitting = [one for one in sheets if one.title == asked]
@@ -66,6 +70,10 @@ def _chosen(workbook: Any, asked: str | None) -> str:
     else:
         filled = [one for one in sheets if any(cell.value is not None for row in _rows(one) for cell in row)]
         fitting = [one for one in filled if one.sheet_state == "visible"] or filled or sheets[:1]
+        if len(fitting) > 1 and len(tables := list(filter(_has_columns, fitting))) == 1:
+            others = ", ".join(quoted(one.title) for one in fitting if one not in tables)
+            warnings.append(f"Sheets with only lines of text were left out: {others}. Give sheet for one.")
+            fitting = tables
     if len(fitting) != 1:
         titles = [one.title for one in fitting or sheets]
         cause = f"has no sheet {quoted(asked)}" if asked and not fitting else "has several sheets"
