@@ -29,8 +29,8 @@ WEAK_LINK = 0.5
 """A link by a name that two texts share, rather than to the thing that has the name."""
 NEAR = 1.0
 """What is next to the entity `near` gains this share of its score. It halves with each further hop."""
-RERANKER = 1.0
-"""The most that a cross-encoder adds, if the settings name one."""
+RERANKER = 4.0
+"""The most that a cross-encoder adds. It outweighs the lanes: whoever turns it on trusts its order."""
 
 STALE = 0.5
 """Scales the score of a note whose files have changed, or whose facts do not hold."""

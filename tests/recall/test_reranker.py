@@ -25,7 +25,7 @@ def recalled(directory, **settings):
 def test_the_reranker_lifts_the_answer_above_notes_that_only_share_its_words(directory, model):
     plain, reranked = recalled(directory), recalled(directory, reranker=model)
     before, after = ([hit["text"] for hit in reply["hits"]].index(ANSWER) for reply in (plain, reranked))
-    assert (after < before, reranked["degraded"]) == (True, [])
+    assert (before > 0, after, reranked["degraded"]) == (True, 0, [])
     assert max(reranked["hits"], key=lambda hit: hit["lanes"]["reranker"]["raw"])["text"] == ANSWER
     assert (plain["models"].get("reranker"), reranked["models"]["reranker"]) == (None, model)
 
