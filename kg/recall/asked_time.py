@@ -40,6 +40,7 @@ _FORMERLY = re.compile(
     r"\b(?:previous(?:ly)?|former(?:ly)?|originally|historically|in the past|over time|history of|timeline"
     r"|when (?:did|was|were)|how long (?:did|was|were)|(?:has|have|did)\b.{1,60}\bever)\b|\bhistory\W*$"
 )
+_ENDED = re.compile(r"\b(?:previous(?:ly)?|former(?:ly)?|originally|used? to|before|earlier)\b")
 _HABIT_OR_ORDER = re.compile(r"\b(?:used? to|before|earlier)\b")
 _PRESENT_TENSE = re.compile(r"\b(?:is|are|do|does|can|should|must|be)\b|'s used\b")
 _PAST_TENSE = re.compile(r"\b(?:did|was|were|had|led|ran|held|\w{2,}ed)\b")
@@ -57,6 +58,8 @@ class AskedTime:
     windows: list[Interval]
     """A fact must have held in one of these. With none, the view's own time counts."""
     wants_latest: bool
+    wants_former: bool
+    """True for `Who owned it before Ana?`, which the present value does not answer."""
 
     @property
     def terms(self) -> set[str]:
@@ -69,13 +72,15 @@ def asked_time(question: str, now: datetime) -> AskedTime:
     named = [*mentions(text), *relative][:_MOST_TIMES]
     windows = [_window(one, now) for one in named if _is_surely_a_time(one, text, now)]
     wants_latest = bool(_NOW.search(text))
+    wants_former = False
     if windows and wants_latest:
         windows.append(Interval(now, now + _INSTANT))
     elif not windows and _asks_for_history(text):
         windows = [Interval(BEGINNING, now + _INSTANT)]
+        wants_former = bool(_ENDED.search(text))
     elif not windows and not wants_latest and _FUTURE.search(question):
         windows = [Interval(now)]
-    return AskedTime(named, windows, wants_latest)
+    return AskedTime(named, windows, wants_latest, wants_former)
 
 
 def _window(mention: Mention, now: datetime) -> Interval:

@@ -12,9 +12,9 @@ from kg.recall import weights
 from kg.recall.hits import HitReader
 from kg.recall.lanes import Lane
 from kg.recall.names import concerning, names_in, proper_names
-from kg.recall.search import Search, best
+from kg.recall.search import Search
 from kg.recall.terms import Term, summed
-from kg.storage.passages import Ids, Passage, Scores
+from kg.storage.passages import Ids, Mask, Passage, Scores
 
 _SEEDS = 3
 _SEEDS_TRIED = 12
@@ -30,10 +30,11 @@ class Link:
     """Falls with the number of passages that it could mean, so that a hub leads nowhere in particular."""
 
 
-def graph(search: Search, reader: HitReader, scores: Scores, hops: int) -> Lane:
-    """It closes a part of the gap to the best score, so what is led to never passes the best match."""
-    raw, top = search.index.zeros(), scores.max() or 1
-    strengths, lacking = (scores / top) ** 2, {0: search.terms}
+def graph(search: Search, reader: HitReader, scores: Scores, matching: Mask, hops: int) -> Lane:
+    """It closes a part of the gap to the best match, so a fact that is led to never passes that match."""
+    matched = scores * matching
+    raw, top = search.index.zeros(), matched.max() or 1
+    strengths, lacking = (matched / top) ** 2, {0: search.terms}
     came_from = np.zeros(len(raw), np.int64)
     for _ in range(hops - 1):
         reached = search.index.zeros()
@@ -45,14 +46,16 @@ def graph(search: Search, reader: HitReader, scores: Scores, hops: int) -> Lane:
             reached = np.maximum(reached, credit)
         strengths, raw = np.sqrt(reached * (reached > raw)), np.maximum(raw, reached)
     matches = (raw > _MATCHING_LINK) & ~search.index.of_type("entity")
-    return Lane("graph", raw, raw * (top - scores) * np.float32(weights.HOP), matches)
+    # Even a fact that matches nothing has the whole of the time and substance lanes, unlike most notes.
+    gap = np.maximum(top - np.where(search.index.of_type("fact"), scores, matched), 0)
+    return Lane("graph", raw, raw * gap * np.float32(weights.HOP), matches)
 
 
 def _seeds(
     search: Search, reader: HitReader, strengths: Scores, used: dict[int, list[Term]]
 ) -> Iterator[Passage]:
     """Only what holds may lead on. A named entity need not: the names lane has its facts."""
-    candidates = best(strengths * (strengths > _LEAST_STRENGTH), _SEEDS_TRIED).tolist()
+    candidates = search.best(strengths * (strengths > _LEAST_STRENGTH), _SEEDS_TRIED).tolist()
     fresh = [id for id in candidates if id not in used and id not in search.entities]
     found = 0
     for passage in search.index.passages(fresh):
@@ -83,7 +86,7 @@ def _links(search: Search, seed: Passage) -> Iterator[Link]:
         yield from _links_of_text(search, seed)
         return
     ends = {int(table[end][seed.id]) for end in ("subject", "object")} - {0} or {int(table["iri"][seed.id])}
-    for end in ends.difference(table["iri"][search.entities].tolist()):
+    for end in ends.difference(table["iri"][search.entities].tolist(), search.speaker):
         itself = np.flatnonzero(table.coded("iri", [end]) & index.mask)
         about = concerning(search.view, index, itself) if len(itself) else index.touching([end])
         yield _through_entity(search, about)

@@ -1,16 +1,13 @@
 """The lanes that judge each passage by itself: keywords, vectors, names and substance."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from kg.memory.entities import self_iri
 from kg.recall import weights
 from kg.recall.search import Search
 from kg.storage.passages import Mask, Scores
 
-_FIRST_PERSON = re.compile(r"\b(?:i|my|mine)\b", re.IGNORECASE)
 _UNRELATED_PASSAGES = 10
 """The mean cosine counts this many more passages at 0, so that a few alike notes are not driven apart."""
 
@@ -60,8 +57,8 @@ def names(search: Search) -> Lane:
         for ids, credit in credits:
             raw[ids] = np.maximum(raw[ids], credit)
     matches = raw > 0
-    if _FIRST_PERSON.search(search.question):
-        own = index.touching(index.table.codes([self_iri(search.view).value]))
+    if search.speaker:
+        own = index.touching(search.speaker)
         raw[own] = np.maximum(raw[own], weights.FIRST_PERSON)
     return Lane("names", raw, raw * np.float32(weights.LANES["names"]), matches)
 

@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode
 
 from kg.memory.merges import members
 from kg.recall.hits import HitReader
-from kg.recall.search import Search, best
+from kg.recall.search import Search
 from kg.storage.passages import Scores
 
 _FACTS_FOLLOWED = 100
@@ -26,7 +26,7 @@ def nearness(
         facts = index.touching(table.codes(iri.value for iri in frontier))
         facts = facts[near[facts] == 0]
         notes = [index.keyed(member.value) for iri in frontier for member in members(search.view, iri)]
-        followed = index.passages(facts[best(scores[facts] + 1, _FACTS_FOLLOWED)])
+        followed = index.passages(search.best((scores + 1) * index.marked(facts), _FACTS_FOLLOWED))
         frontier = {end for passage in followed for end in reader.ends(passage)} - visited
         visited |= frontier
         ends = np.flatnonzero(table.equal("iri", (iri.value for iri in frontier)) & index.mask)

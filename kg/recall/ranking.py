@@ -14,7 +14,7 @@ from kg.recall.hits import HitReader
 from kg.recall.lanes import Lane
 from kg.recall.nearness import nearness
 from kg.recall.relatedness import is_related
-from kg.recall.search import Search, best
+from kg.recall.search import Search
 from kg.recall.time_lane import time
 from kg.storage.passages import Mask, Passage, Scores
 
@@ -61,7 +61,7 @@ class Ranking:
         self.matches &= ~self._chance_entities()
         self._add(lanes.substance(search))
         self._add(time(search, self.scores * self.matches))
-        self._add(graph(search, self._reader, self.scores * self.matches, hops))
+        self._add(graph(search, self._reader, self.scores, self.matches, hops))
         if len(search.entities):
             self._strangers = search.index.of_type("fact") & ~self._connected()
 
@@ -125,7 +125,7 @@ class Ranking:
         table = self._search.index.table
         left = self.scores * (0.5 + table["learned"]) * self._candidates(wanted)
         crowds: Counter[int] = Counter()
-        while len(ids := best(left, page)):
+        while len(ids := self._search.best(left, page)):
             left[ids], page = 0, 4 * page
             for passage in self._search.index.passages(ids):
                 if self._strangers[passage.id]:

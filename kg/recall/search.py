@@ -1,10 +1,14 @@
 """One question, read against the passages that its caller may see and that its time allows."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
+from kg.memory.entities import self_iri
+from kg.memory.standing import contradicts, supersedes
 from kg.model.embedder import Vectors
 from kg.model.timeline import Interval
 from kg.model.words import index_terms
@@ -14,6 +18,8 @@ from kg.recall.terms import Term, question_terms, summed
 from kg.storage.passages import Ids, Mask, Scores
 from kg.storage.searchable import Searchable
 from kg.storage.view import View
+
+_FIRST_PERSON = re.compile(r"\b(?:i|my|mine)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Search:
         visible = view.searchable()
         self.quoting_time: Mask = self._quoting_time(visible)
         """`Acme founded in 1999` answers a question about 1999, though it is believed only since today."""
-        self.index: Searchable = visible.narrowed(self._possibly_holding(visible))
+        self.index: Searchable = visible.narrowed(self._possibly_holding(visible) & ~_marks(view, visible))
         self.terms: list[Term] = question_terms(view, self.index, question, self.time.terms)
         self.topic: list[Term] = [term for term in self.terms if not term.is_light]
         self.names: list[Name] = names_in(self.index, question, (term.text for term in self.terms))
@@ -66,6 +72,16 @@ class Search:
             if len(name.entities)
         }
 
+    @cached_property
+    def speaker(self) -> list[int]:
+        """The caller's coded IRI, if the question says `I` or `my`."""
+        is_personal = _FIRST_PERSON.search(self.question)
+        return self.index.table.codes([self_iri(self.view).value]) if is_personal else []
+
+    def best(self, scores: Scores, count: int) -> Ids:
+        """Equals are ordered by their records' ids, so that indexing one again changes no answer."""
+        return best(scores, count, self.index.table["record_id"])
+
     def _quoting_time(self, visible: Searchable) -> Mask:
         quoting = [visible.holding(index_terms(mention.text)) for mention in self.time.named]
         return visible.marked(np.concatenate([np.empty(0, np.int64), *quoting]))
@@ -87,12 +103,28 @@ class Search:
         return holding
 
 
-def best(scores: Scores, count: int) -> Ids:
-    """The ids of the highest scores above 0, best first. Of equal scores the later passage comes first."""
+def _marks(view: View, visible: Searchable) -> Mask:
+    """The facts that a note supersedes another, or a fact contradicts another. Hits show their effect."""
+    table, marks = visible.table, np.zeros_like(visible.mask)
+    for predicate, type in ((supersedes(view), "note"), (contradicts(view), "fact")):
+        if len(ids := np.flatnonzero(table.equal("predicate", [predicate.value]))):
+            marks[ids] = np.isin(table["object"][ids], table["iri"][visible.of_type(type)])
+    return marks
+
+
+def best(scores: Scores, count: int, keys: NDArray[np.bytes_] | None = None) -> Ids:
+    """The places of the highest scores above 0, best first. Of equals: the highest key, then the last."""
     ids = np.flatnonzero(scores > 0)
     if len(ids) > count:
         # Ties are common, and make a partition slow: cut with a sample's bound before sorting.
         sample = np.sort(scores[ids[:: max(len(ids) // (32 * count), 1)]])
         ids = ids[scores[ids] >= sample[-count]]
     ids = ids[::-1]
-    return ids[np.argsort(-scores[ids], kind="stable")[:count]]
+    ids = ids[np.argsort(-scores[ids], kind="stable")]
+    if keys is None or not len(ids):
+        return ids[:count]
+    cut = scores[ids[:count][-1]]
+    above, tied = ids[scores[ids] > cut], ids[scores[ids] == cut]
+    # Keys mostly rise with the place, so the last few give a bound that spares sorting all the ties.
+    ids = np.append(above, tied[keys[tied] >= min(keys[tied[:count]])])
+    return ids[np.lexsort((ids, keys[ids], scores[ids]))[::-1][:count]]

@@ -10,11 +10,12 @@ from kg.model.timeline import Interval
 from kg.recall import weights
 from kg.recall.dates import mentions
 from kg.recall.lanes import Lane
-from kg.recall.search import Search, best
+from kg.recall.search import Search
 from kg.storage.passages import Ids, Mask, Scores
 
 _PASSAGES_READ = 50
 _LATEST_AMONG = 10
+_FORMER_AMONG = 3
 _DAY_SECONDS = 86_400
 _YEAR = timedelta(days=365)
 
@@ -27,15 +28,22 @@ def time(search: Search, scores: Scores) -> Lane | None:
         notes, facts = (np.flatnonzero(index.of_type(type)) for type in ("note", "fact"))
         raw[notes] = np.max([_said_near(search, notes, one) for one in asked], axis=0)
         raw[facts] = np.max([_held_during(search, facts, one) for one in asked], axis=0)
-        for passage in index.passages(best(scores, _PASSAGES_READ)):
+        for passage in index.passages(search.best(scores, _PASSAGES_READ)):
             if spoken := [mention.interval for mention in mentions(passage.text)]:
                 raw[passage.id] = max(raw[passage.id], *(_speaks_of(spoken, one) for one in asked))
+    elif search.time.wants_former and (ended := _ended_facts(search)).any():
+        _credit_the_former(search, scores, ended, raw)
     elif search.time.wants_latest:
         _credit_the_latest(search, scores, raw)
     else:
         return None
     matches = _events(search, raw) if search.time.named and not search.topic else None
     return Lane("time", raw, raw * np.float32(weights.LANES["time"]), matches)
+
+
+def _ended_facts(search: Search) -> Mask:
+    index = search.index
+    return index.of_type("fact") & (index.table["end"] <= search.view.clocks.at.timestamp())
 
 
 def _events(search: Search, raw: Scores) -> Mask:
@@ -79,9 +87,18 @@ def _likeness(first: Interval, second: Interval) -> float:
     return max(shared / (max(first.end, second.end) - min(first.start, second.start)), 0)
 
 
+def _credit_the_former(search: Search, scores: Scores, ended: Mask, raw: Scores) -> None:
+    """`Where did I live before Porto?` matches the present value best, and means those that it replaced."""
+    table, strengths = search.index.table, scores / (scores.max() or 1)
+    raw[ended] = strengths[ended]
+    for id in search.best(scores * (search.index.of_type("fact") & ~ended), _FORMER_AMONG):
+        alike = (table["subject"] == table["subject"][id]) & (table["predicate"] == table["predicate"][id])
+        raw[ended & alike] = np.maximum(raw[ended & alike], strengths[id])
+
+
 def _credit_the_latest(search: Search, scores: Scores, raw: Scores) -> None:
     """Notes do not end each other, so of those that match well the later one is more likely still true."""
-    notes = best(scores * search.index.of_type("note"), _LATEST_AMONG)
+    notes = search.best(scores * search.index.of_type("note"), _LATEST_AMONG)
     _, order = np.unique(search.index.table["said"][notes], return_inverse=True)
     raw[notes] = order / max(order.max(initial=0), 1)
     raw[search.index.of_type("fact")] = 1

@@ -1,5 +1,6 @@
 """Whether a record holds at the time that a question is about."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -8,10 +9,10 @@ from typing import Literal
 from pyoxigraph import NamedNode
 
 from kg.memory.facts import Fact, as_fact
-from kg.memory.notes import Note
-from kg.memory.standing import superseded_by
+from kg.memory.notes import Note, read_note
+from kg.memory.standing import superseded_by, supersedes
 from kg.memory.wording import sentence
-from kg.model.terms import PROV
+from kg.model.terms import PROV, RDF
 from kg.model.words import index_terms
 from kg.recall.search import Search
 from kg.storage.passages import Passage
@@ -19,6 +20,7 @@ from kg.storage.periods import Period
 from kg.storage.view import View
 
 _FACTS_OF_A_NOTE = 100
+_EARLIER_VERSIONS = 50
 
 
 def periods_asked(search: Search, fact: Fact, passage: Passage) -> list[Period]:
@@ -47,11 +49,40 @@ def note_holds(search: Search, note: Note) -> bool:
     view = search.view
     if note.is_shown(view) and not _is_superseded(view, note.iri):
         return True
+    return _stood_then(search, note)
+
+
+def _stood_then(search: Search, note: Note) -> bool:
+    view = search.view
     moments = (moment for one in search.windows if (moment := max(one.start, note.start(view))) in one)
     return any(
-        note.is_shown(then) and not _is_superseded(then, note.iri)
+        note.is_shown(then)
+        and not _is_superseded(then, note.iri)
+        and not any(since <= then.clocks.at for since in _successors_said(view, note))
         for then in (_at(view, moment) for moment in moments)
     )
+
+
+def _successors_said(view: View, note: Note) -> Iterator[datetime]:
+    """A refresh is dated when it is stored, but the new version stands from when it was observed."""
+    successors = filter(None, (read_note(view, iri) for iri in superseded_by(view, note.iri)))
+    return (start for one in successors if (start := one.start(view)) > note.start(view))
+
+
+def _is_a_later_version(search: Search, note: Note) -> bool:
+    """True if it was said after the time asked, and replaces a note that stood then."""
+    if not search.windows or any(note.start(search.view) < window.end for window in search.windows):
+        return False
+    versions = islice(_earlier_versions(search.view, note), _EARLIER_VERSIONS)
+    return any(_stood_then(search, earlier) for earlier in versions)
+
+
+def _earlier_versions(view: View, note: Note) -> Iterator[Note]:
+    for fact in filter(None, map(as_fact, view.having(RDF.subject, note.iri, note.scopes))):
+        replaced = fact.object if fact.predicate == supersedes(view) and fact.period_in_force(view) else None
+        if isinstance(replaced, NamedNode) and (earlier := read_note(view, replaced)):
+            yield earlier
+            yield from _earlier_versions(view, earlier)
 
 
 def _at(view: View, moment: datetime) -> View:
@@ -62,10 +93,13 @@ def note_currency(search: Search, note: Note, passage: Passage) -> Literal["curr
     """A note outlives its facts, but must not bring a former value back through its words.
 
     It is `wrong` if it matches mostly by a fact that does not hold, and `outdated` if none of its facts do.
+    A later version of the note that stood at the time asked is `wrong` too.
     """
     view = search.view
     if view.clocks.include_inactive or search.quoting_time[passage.id]:
         return "current"
+    if _is_a_later_version(search, note):
+        return "wrong"
     derived = islice(view.having(PROV.wasDerivedFrom, note.iri, note.scopes), _FACTS_OF_A_NOTE)
     facts = list(filter(None, map(as_fact, derived)))
     lapsed = [

@@ -80,6 +80,7 @@ COLUMNS = {
     **dict.fromkeys(("start", "end", "said"), "f8"),
     "asks": "?",
 }
+_ID_BYTES = 26
 _LONGEST_NAME = 16
 _FEW_VALUES = 8
 
@@ -87,11 +88,13 @@ _FEW_VALUES = 8
 class PassageTable:
     """The passages' attributes in memory, one array a column, indexed by id.
 
-    Texts are held as codes, of which 0 means none. A row whose `scopes` is 0 is vacant.
+    Texts are held as codes, of which 0 means none. A row whose `scopes` is 0 is vacant. `record_id` is the
+    end of the IRI, which stays the same when a record is indexed again.
     """
 
     def __init__(self) -> None:
         self._columns = {name: np.zeros(1, type) for name, type in COLUMNS.items()}
+        self._columns["record_id"] = np.zeros(1, f"S{_ID_BYTES}")
         self._size = 1
         self._codes: dict[str | None, int] = {None: 0}
         self._keys_of: dict[int, list[str]] = {}
@@ -110,6 +113,8 @@ class PassageTable:
         self._reach(max(ids))
         for name, values in zip(COLUMNS, columns, strict=True):
             self._columns[name][ids] = list(map(self._code, values)) if name in _CODED else values
+            if name == "iri":
+                self._columns["record_id"][ids] = [iri.encode()[-_ID_BYTES:] for iri in values]
         for id, listed in zip(ids, keys, strict=True):
             self._set_keys(id, [] if listed == "[]" else json.loads(listed))
         if self["conversation"][ids].any():

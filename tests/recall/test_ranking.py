@@ -14,6 +14,13 @@ def test_the_best_come_first_and_of_equals_the_latest(scores, count):
     assert list(best(np.array(scores, np.float32), count)) == expected
 
 
+@given(st.lists(st.tuples(st.integers(0, 3), st.text("abc", max_size=2)), max_size=300), st.integers(1, 12))
+def test_equals_are_ordered_by_their_keys_at_the_cut_too(rows, count):
+    scores, keys = np.array([row[0] for row in rows], np.float32), np.array([row[1] for row in rows], "S2")
+    expected = sorted(np.flatnonzero(scores), key=lambda id: (*rows[id], id), reverse=True)[:count]
+    assert list(best(scores, count, keys)) == expected
+
+
 def test_irregular_forms_are_one_term():
     assert index_terms("bought children went") == index_terms("buying child goes")
 
