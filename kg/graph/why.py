@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from pyoxigraph import NamedNode
 from pyoxigraph import Triple as RdfTriple
 
-from kg.filters.matching import matching
 from kg.graph.changes import type_of
 from kg.graph.edges import Hops, node_row
 from kg.graph.grounds import PRIMARY_SOURCE, Ground, grounds_of
@@ -21,7 +20,6 @@ from kg.memory.records import provenance
 from kg.memory.resolving import locate, resolve_across_time
 from kg.memory.rows import EntityRow, FactRow, fact_row, state_at
 from kg.memory.wording import predicate_words, sentence
-from kg.model import limits
 from kg.model.terms import KGS
 from kg.model.timeline import Interval
 from kg.model.times import BEGINNING
@@ -48,7 +46,6 @@ from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
 _TEXT_CHARACTERS = 1_000
-_HITS_TRIED = (1, 30, limits.PAGE_ITEMS)
 
 
 class Why(Read):
@@ -145,19 +142,10 @@ def why(call: Call, request: Why) -> Reasons:
 
 
 def _best_match(call: Call, request: Why, query: str) -> tuple[str | None, list[str]]:
-    """With the warnings of the search. It looks further down only while no hit passes the filter."""
+    """With the warnings of the search."""
     reading = {name: getattr(request, name) for name in Read.model_fields}
-    for limit in _HITS_TRIED:
-        recalled = recall(call, Recall.model_construct(**reading, query=query, limit=limit))
-        refs, warnings = [hit.ref for hit in recalled.hits], recalled.degraded
-        if request.filter:
-            with call.reading(request) as view:
-                hits = {iri: ref for ref in refs if (iri := locate(view, ref))}
-                passed = matching(view, request.filter, among=hits.keys())
-            refs, warnings = [hits[iri] for iri in hits if iri in passed.iris], warnings + passed.warnings
-        if refs or len(recalled.hits) < limit:
-            break
-    return next(iter(refs), None), warnings
+    recalled = recall(call, Recall.model_construct(**reading, query=query, filter=request.filter, limit=1))
+    return next((hit.ref for hit in recalled.hits), None), recalled.degraded + (recalled.warnings or [])
 
 
 def _topics(view: View, iri: NamedNode) -> list[NamedNode]:
