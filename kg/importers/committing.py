@@ -17,8 +17,8 @@ from kg.operations.arguments import Write, Written, foreign_cursor, make_cursor,
 from kg.operations.call import Call
 from kg.storage.change import Change
 
-_COMMIT_RECORDS = 1_000
-"""Few enough that other writers wait only a moment."""
+_COMMIT_RECORDS = 500
+"""Other writers wait while one commit is built."""
 _WRITING_PER_READING = 5
 """Each request reads the file again, so it writes for at least this many times as long."""
 _COUNTS = {"notes", "entities", "facts", "ended"}

@@ -46,6 +46,6 @@ def test_a_table_without_a_kind_can_only_be_looked_at(shell, tmp_path):
 
 def test_a_file_of_many_commits_is_reported_as_a_whole(shell, tmp_path):
     file = tmp_path / "parts.csv"
-    file.write_text("id,size\n" + "".join(f"p{number},{number}\n" for number in range(600)))
+    file.write_text("id,size\n" + "".join(f"p{number},{number}\n" for number in range(300)))
 
-    assert counts(shell.json("import", file, "--kind", "Part")) == (0, 600, 600)
+    assert counts(shell.json("import", file, "--kind", "Part")) == (0, 300, 300)

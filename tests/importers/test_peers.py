@@ -140,7 +140,7 @@ def test_a_key_repeats_its_reply_and_refuses_another_file(memory):
         memory.import_mcp_memory(text=lines(*GRAPH[:2]), idempotency_key="k")
 
 
-@pytest.mark.parametrize("size", [1_100, pytest.param(21_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("size", [550, pytest.param(21_000, marks=pytest.mark.slow)])
 def test_a_long_file_takes_several_commits_and_can_pause(memory, size):
     text = lines(entity("Log", "topic", *(f"entry {number}" for number in range(size))))
 
