@@ -45,6 +45,8 @@ def promote(change: Change, request: Promote) -> Promoted:
         if not confirm(change, iri, scopes):
             continue
         reply.outcome = "promoted"
+        for text in list(view.having(KGS.textOf, iri, scopes)):
+            confirm(change, text.iri, scopes)
         if as_fact(record):
             fact = Fact(view.describe(iri, scopes))
             _confirm_terms(change, fact)

@@ -151,7 +151,7 @@ def _topic(view: View, text: str, kind: str | None) -> _Topic:
 def _tombstones(view: View, text: str) -> Iterator[NamedNode]:
     """A forgotten record has no name left, so only its ref or its id finds them."""
     refs = (
-        [f"{one}/{text}" for one in ("entities", "facts", "notes", "sources")]
+        [f"{one}/{text}" for one in ("entities", "facts", "notes", "sources", "originals")]
         if BARE_ID.fullmatch(text)
         else [text]
     )

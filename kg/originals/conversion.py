@@ -1,15 +1,15 @@
 """The job that turns an original into notes."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
 from kg.memory.job_records import RESULT_READERS
 from kg.memory.records import provenance
-from kg.model import limits
 from kg.model.errors import KgError, invalid
 from kg.model.scopes import EVERYTHING, Caller, Role, ScopeSet
 from kg.model.settings import Settings
@@ -26,8 +26,7 @@ from kg.storage.view import View
 from kg.storage.workers import JobDeadline, WorkerPool
 
 CONVERT = "convert"
-_STAGES = 2
-"""Reading the file, and writing its notes."""
+NOTE_CHARACTERS = 200_000
 _queueing = threading.Lock()
 
 
@@ -57,20 +56,29 @@ def run_conversion(store: Store, blobs: Blobs, settings: Settings, job: Job, rep
     iri, scopes = NamedNode(job.payload["original"]), frozenset(job.payload["scopes"])
     writer = Caller(job.owner or "", grants=dict.fromkeys(scopes, Role.EDITOR))
 
-    def conclude(text: str = "", failure: str | None = None) -> None:
-        store.write(Intent(writer, CONVERT, scopes), lambda change: _conclude(change, iri, text, failure))
+    def write(edit: Callable[[Change, Original], None]) -> None:
+        def build(change: Change) -> dict[str, Any]:
+            if original := _unconverted(change.view, iri, scopes):
+                edit(change, original)
+            return {}
+
+        store.write(Intent(writer, CONVERT, scopes), build)
 
     with store.reading(writer, [EVERYTHING]) as view:
         original = _unconverted(view, iri, scopes)
-    if original:
-        try:
-            text = "" if original.is_replaced else _text_of(original, store, blobs, settings, report)
-        except KgError as error:
-            conclude(failure=error.message)
-            raise
-        report(1, _STAGES)
-        conclude(text)
-    report(_STAGES, _STAGES)
+    try:
+        text = _text_of(original, store, blobs, settings, report) if original else ""
+    except KgError as error:
+        write(partial(_conclude, state="failed", reason=error.message))
+        raise
+    # A commit for each note, since indexing them all at once would hold up every other request.
+    parts = list(note_sized(text))
+    for number, part in enumerate(parts, 1):
+        report(number - 1, len(parts))
+        write(partial(_add_part, text=part, number=number, is_last=number == len(parts)))
+    if not parts:
+        write(partial(_conclude, state="no_text"))
+    report(len(parts) or 1, len(parts) or 1)
     return {"original": iri.value}
 
 
@@ -82,7 +90,7 @@ def _unconverted(view: View, iri: NamedNode, scopes: ScopeSet) -> Original | Non
 
 def _text_of(original: Original, store: Store, blobs: Blobs, settings: Settings, report: Report) -> str:
     deadline = JobDeadline(
-        "conversion", "convert_timeout", settings.convert_timeout, report=lambda: report(0, _STAGES)
+        "conversion", "convert_timeout", settings.convert_timeout, report=lambda: report(0, 1)
     )
     # A process for each file: it takes no worker from the queries, and never holds two users' files.
     pool = WorkerPool(store.directory / "workers" / CONVERT, 1, settings.worker_memory_mb)
@@ -95,18 +103,21 @@ def _text_of(original: Original, store: Store, blobs: Blobs, settings: Settings,
             raise
 
 
-def _conclude(change: Change, iri: NamedNode, text: str, failure: str | None) -> dict[str, Any]:
-    if original := _unconverted(change.view, iri, change.scopes):
-        state: Conversion = "failed" if failure else "converted" if text else "no_text"
-        if original.is_replaced:
-            state = "skipped"
-        for part in note_sized(text) if state == "converted" else ():
-            add_note(change, original, original.filename, part, original.trust)
-        change.set(iri, {KGS.conversion: state, KGS.reason: failure}, change.scopes)
-    return {}
+def _add_part(change: Change, original: Original, text: str, number: int, is_last: bool) -> None:
+    if original.is_replaced:
+        _conclude(change, original, "skipped")
+        return
+    if number > (original.triples.value(KGS.partsWritten) or 0):
+        add_note(change, original, original.filename, text, original.trust)
+        change.set(original.iri, {KGS.partsWritten: number}, change.scopes)
+    _conclude(change, original, "converted" if is_last else "pending")
 
 
-def note_sized(text: str, most: int = limits.TEXT_CHARACTERS) -> Iterator[str]:
+def _conclude(change: Change, original: Original, state: Conversion, reason: str | None = None) -> None:
+    change.set(original.iri, {KGS.conversion: state, KGS.reason: reason}, change.scopes)
+
+
+def note_sized(text: str, most: int = NOTE_CHARACTERS) -> Iterator[str]:
     """Cut at the last paragraph, line or word that fits."""
     while len(text) > most:
         breaks = (text.rfind(gap, most // 2, most + 1) for gap in ("\n\n", "\n", " "))

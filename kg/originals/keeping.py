@@ -7,7 +7,6 @@ from typing import Literal as OneOf
 from pyoxigraph import NamedNode
 
 from kg.memory import keys
-from kg.memory.lineage import attach
 from kg.memory.notes import as_note
 from kg.memory.resolving import locate
 from kg.model.errors import not_found, quoted
@@ -16,7 +15,7 @@ from kg.originals.media_types import Format, can_convert
 from kg.originals.records import COLLECTION, Conversion, Original
 from kg.storage.blobs import digest_of
 from kg.storage.change import Change
-from kg.storage.periods import ASSERTED
+from kg.storage.periods import ASSERTED, PROPOSED
 
 Outcome = OneOf["created", "updated", "unchanged"]
 
@@ -55,7 +54,7 @@ def keep(change: Change, file: Arrival, text: str | None, note: str | None) -> t
         }
         original = Original(view.describe(change.create(COLLECTION, properties, scopes), scopes))
         if latest:
-            _replace(change, latest, ends_text=note is None)
+            _replace(change, latest, None if note else original.trust)
     if note:
         _adopt(change, original, note)
     if text or not note:
@@ -72,6 +71,8 @@ def _properties(file: Arrival, *, has_text: bool) -> dict[NamedNode, object]:
         RDF.type: [KGS.Source, KGS.Original],
         RDFS.label: file.source or file.filename,
         KGS.url: file.source if file.was_fetched else None,
+        # The caller vouches for a file that they send, not for what an address serves.
+        KGS.trust: PROPOSED if file.was_fetched else ASSERTED,
         KGS.fileName: file.filename,
         KGS.blob: file.digest,
         KGS.byteSize: len(file.content),
@@ -81,20 +82,20 @@ def _properties(file: Arrival, *, has_text: bool) -> dict[NamedNode, object]:
     }
 
 
-def _replace(change: Change, earlier: Original, *, ends_text: bool) -> None:
+def _replace(change: Change, earlier: Original, trust_of_new_text: str | None) -> None:
     """What an address serves later does not end a note that someone has stated or promoted."""
     ended = {KGS.endedAt: change.commit.time}
     change.add(earlier.iri, ended, change.scopes)
-    for note in earlier.notes(change.view) if ends_text else ():
-        if note.trust == earlier.trust and note.end > change.commit.time:
+    for note in earlier.notes(change.view) if trust_of_new_text else ():
+        if note.trust in (PROPOSED, trust_of_new_text) and note.end > change.commit.time:
             change.add(note.iri, ended, change.scopes)
 
 
 def _adopt(change: Change, original: Original, ref: str) -> None:
+    """The note keeps the sources that it has, so forgetting those still takes it."""
     iri = locate(change.view, ref)
     if iri is None or (note := as_note(change.view.describe(iri, change.scopes))) is None:
         raise not_found(f"There is no note {quoted(ref)} in the scope being written. Check the ref.")
-    attach(change, note.triples, original.iri)
     change.add(note.iri, {KGS.textOf: original.iri}, change.scopes)
 
 

@@ -34,6 +34,9 @@ _MEDIA_TYPE = re.compile(r"\s*([a-z0-9][\w.+-]{0,126}/[a-z0-9][\w.+-]{0,126})\s*
 _CHARSET = re.compile(r""";\s*charset="?([\w.-]{1,40})""", re.ASCII)
 _TEXTUAL = re.compile(r"text/.*|application/(?:.*\+)?(?:json|xml|yaml|toml)")
 _CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_SAMPLE_BYTES = 65_536
+_STRAY_SHARE = 0.005
+"""Of control bytes in a text file, as exports leave them. Compressed data has twenty times as many."""
 _OPENS_LIKE_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html[\s>])", re.IGNORECASE)
 
 
@@ -94,4 +97,7 @@ def _can_check(media_type: str) -> bool:
 def _is_text(content: bytes, *, is_said_to_be: bool) -> bool:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
-    return b"\0" not in content if is_said_to_be else not _CONTROL_BYTES.search(content)
+    if not is_said_to_be:
+        return not _CONTROL_BYTES.search(content)
+    sample = content[:_SAMPLE_BYTES]
+    return b"\0" not in sample or len(_CONTROL_BYTES.findall(sample)) <= 1 + len(sample) * _STRAY_SHARE

@@ -14,7 +14,7 @@ from kg.model.terms import KGS, RDF
 from kg.operations.arguments import Reply
 from kg.originals.media_types import Format
 from kg.storage.description import Description
-from kg.storage.periods import ASSERTED, PROPOSED
+from kg.storage.periods import ASSERTED
 from kg.storage.store import Store
 from kg.storage.view import View
 
@@ -56,8 +56,7 @@ class Original:
 
     @property
     def trust(self) -> str:
-        """Of its text. The caller vouches for a file that they send, not for what an address serves."""
-        return PROPOSED if self.triples.terms(KGS.url) else ASSERTED
+        return self.triples.text(KGS.trust) or ASSERTED
 
     def notes(self, view: View) -> list[Note]:
         found = view.having(KGS.textOf, self.iri, self.triples.scopes)

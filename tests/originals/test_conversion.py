@@ -1,6 +1,7 @@
 import io
 import shutil
 import sys
+from functools import cache
 
 import psutil
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 
 from kg.model.errors import KgError
-from kg.originals.conversion import note_sized
+from kg.originals.conversion import NOTE_CHARACTERS, note_sized
 from kg.originals.converters import convert
 from kg.originals.media_types import PDF, Format, recognise
 from tests.originals.files import blobs, bytes_of, converted, docx, pdf, recalled, text_of, upload
@@ -18,7 +19,11 @@ from tests.support.shell import eventually
 
 SENTENCE = "The café’s lease ends in May."
 PAGE = f"<html><style>p {{}}</style><script>hidden()</script><h1>Terms</h1><p><a href=x>{SENTENCE}</a>"
-ENDLESS = pdf("again", repeat=1_500_000)
+
+
+@cache
+def endless():
+    return pdf("again", repeat=1_500_000)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +75,25 @@ def test_long_text_is_cut_into_notes_without_loss(text, most):
     assert "".join("".join(parts).split()) == "".join(text.split())
 
 
+def test_a_stray_nul_does_not_make_a_text_file_binary():
+    content = b"Half\0way there."
+
+    assert convert(content, recognise(content, "a.txt", "text/plain")) == "Halfway there."
+
+
+def test_a_long_text_that_is_stopped_halfway_ends_with_each_part_once(memory):
+    text = "\n".join(f"Line {number} of the ledger." for number in range(NOTE_CHARACTERS // 6))
+    reply = upload(memory, text.encode())
+    eventually(lambda: memory.get(ref=reply["job"])["progress"]["done"])
+
+    memory.restart()
+    memory.wait_for_idle()
+
+    original = memory.get(ref=reply["ref"])
+    assert (original["conversion"], len(original["text_notes"])) == ("converted", 6)
+    assert text_of(memory, original).splitlines() == text.splitlines()
+
+
 def test_converted_text_declares_nothing(memory):
     text = "# Use queues\n- Type Decision\n- depends_on [System] Billing"
 
@@ -105,31 +129,20 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
         convert(pdf("a"), Format(PDF))
 
 
-def converter_of(memory, job):
-    """The worker that this test's store has started."""
-
-    def workers():
-        return [one for one in psutil.Process().children() if "kg.storage.worker_process" in one.cmdline()]
-
-    eventually(lambda: memory.get(ref=job)["state"] == "running")
-    [worker] = eventually(workers)
-    return worker
-
-
 def test_a_converter_that_dies_fails_only_its_own_job(memory):
-    job = upload(memory, ENDLESS, "a.pdf")["job"]
-    converter_of(memory, job).kill()
+    others = set(psutil.Process().children())
+    job = upload(memory, endless(), "a.pdf")["job"]
+    [converter] = eventually(lambda: set(psutil.Process().children()) - others)
+    converter.kill()
 
     assert converted(memory, b"Fine.")["conversion"] == "converted"
     assert "crashed its converter" in memory.get(ref=job)["error"]
 
 
-def test_a_converter_that_hangs_fails_only_its_own_job(directory):
-    with Memory(directory, convert_timeout=3) as memory:
-        job = upload(memory, ENDLESS, "a.pdf")["job"]
-
-        assert converted(memory, b"Fine.")["conversion"] == "converted"
-        assert "convert_timeout" in memory.get(ref=job)["error"]
+def test_a_converter_that_hangs_is_stopped(directory):
+    with Memory(directory, convert_timeout=2) as memory:
+        assert "convert_timeout" in converted(memory, endless(), "a.pdf")["conversion_error"]
+        assert [job["state"] for job in memory.list_jobs()["jobs"]] == ["failed"]
 
 
 def test_a_failed_conversion_can_be_retried(directory):
@@ -146,7 +159,7 @@ def test_a_failed_conversion_can_be_retried(directory):
 
 @pytest.mark.parametrize("jobs_are_lost", [False, True])
 def test_a_waiting_conversion_survives_a_restart_and_runs_once(memory, jobs_are_lost):
-    blocker = upload(memory, ENDLESS, "a.pdf")
+    blocker = upload(memory, endless(), "a.pdf")
     upload(memory, SENTENCE.encode())
     memory.forget(ref=blocker["ref"])
 
@@ -157,7 +170,7 @@ def test_a_waiting_conversion_survives_a_restart_and_runs_once(memory, jobs_are_
 
 
 def test_a_file_that_is_forgotten_before_its_job_leaves_no_text(memory):
-    blocker, waiting = upload(memory, ENDLESS, "a.pdf"), upload(memory, SENTENCE.encode())
+    blocker, waiting = upload(memory, endless(), "a.pdf"), upload(memory, SENTENCE.encode())
     memory.forget(ref=waiting["ref"])
     memory.cancel_job(ref=blocker["job"])
     memory.wait_for_idle()

@@ -55,7 +55,8 @@ def test_a_download_cannot_run_or_forge_a_header(server):
     headers = server.get(f"/api/v1/{reply['ref']}/content").headers
 
     assert headers["Content-Disposition"] == (
-        "attachment; filename=\"___  X-Extra_ 1.html\"; filename*=UTF-8''%C3%A9%22%3B%20%20X-Extra%3A%201.html"
+        'attachment; filename="___  X-Extra_ 1.html"; '
+        "filename*=UTF-8''%C3%A9%22%3B%20%20X-Extra%3A%201.html"
     )
     assert (headers["X-Content-Type-Options"], headers["X-Extra"]) == ("nosniff", None)
     assert headers["Content-Security-Policy"].startswith("sandbox")
@@ -115,6 +116,16 @@ def test_a_text_file_is_one_note_at_once_and_its_bytes_go_with_it(shell, tmp_pat
     )
     assert shell.json("remember", "--file", file, "--author", "Ben")["original"]["outcome"] == "unchanged"
     assert reply["original"]["ref"] in shell.json("forget", reply["note"]["ref"])["erased"]
+
+
+def test_forgetting_a_text_files_source_takes_its_note_and_its_bytes(shell, tmp_path):
+    (file := tmp_path / "shed.txt").write_text("The shed leaks.")
+    reply = shell.json("remember", "--file", file)
+    [source] = shell.json("get", reply["note"]["ref"])["provenance"]["sources"]
+
+    erased = shell.json("forget", source["ref"])["erased"]
+
+    assert erased == [source["ref"], reply["note"]["ref"], reply["original"]["ref"]]
 
 
 def test_the_command_says_when_a_file_gives_no_text(shell, tmp_path):

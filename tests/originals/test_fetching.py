@@ -51,14 +51,15 @@ def test_the_same_uri_later_is_a_new_revision_only_if_it_has_changed(memory, web
 
 def test_a_new_revision_does_not_end_text_that_was_promoted(memory, web):
     web.serve("/", b"The toll costs ten coins.")
-    memory.preserve(uri="https://docs.test")
+    ref = memory.preserve(uri="https://docs.test")["ref"]
     memory.wait_for_idle()
-    memory.promote(ref=memory.recall(query="toll")["hits"][0]["ref"])
+    assert memory.promote(ref=ref)["outcome"] == "promoted"
     web.serve("/", b"The toll is abolished.")
     memory.preserve(uri="https://docs.test")
     memory.wait_for_idle()
 
-    assert len(recalled(memory, "toll")) == 2
+    trust = {hit["text"]: hit["trust"] for hit in memory.recall(query="toll")["hits"]}
+    assert trust == {"The toll costs ten coins.": "asserted", "The toll is abolished.": "proposed"}
 
 
 def test_a_repeated_key_fetches_nothing_and_a_dry_run_keeps_nothing(memory, web):
