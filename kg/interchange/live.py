@@ -58,6 +58,7 @@ class LiveOntology:
 
     def fit(self) -> "LiveOntology":
         candidates = [*self._from_graphs(), *(Held(one, None, (one,)) for one in self._memory)]
+        candidates += _ties_to_former_terms(self._log.defined(), [one.shown for one in candidates])
         header = axiom(self.iri, RDF.type, OWL.Ontology)
         profile = Profile([header, *(one.shown for one in candidates)], self._uses)
         candidates += [Held(axiom(iri, RDF.type, RDF.Property), VOCABULARY, ()) for iri, _ in self._uses]
@@ -113,6 +114,26 @@ def _is_bookkeeping(one: Tree) -> bool:
     return (isinstance(subject, NamedNode) and is_reserved(subject)) or any(
         name.value.startswith((KGS.iri, SH.iri, EXPORT.iri)) for name in one.names()
     )
+
+
+def _ties_to_former_terms(defined: Iterable[Quad], axioms: list[Tree]) -> list[Held]:
+    """An imported ontology goes on naming a term that was renamed or merged."""
+    about = [quad.triple for quad in defined if quad.predicate in (KGS.formerly, KGS.mergedIn, RDF.type)]
+    gone = {one.subject for one in about if one.predicate == KGS.mergedIn}
+    gone -= {one.subject for one in about if one.predicate == RDF.type}
+    if not gone:
+        return []
+    classes = typed(axioms, OWL.Class, RDFS.Class)
+    return [
+        Held(
+            axiom(old, OWL.equivalentClass if new in classes else OWL.equivalentProperty, new), VOCABULARY, ()
+        )
+        for new, predicate, old in about
+        if predicate == KGS.formerly
+        and old in gone
+        and isinstance(old, NamedNode)
+        and isinstance(new, NamedNode)
+    ]
 
 
 def _unions(axioms: Iterable[Tree], home: Home) -> Iterator[Held]:

@@ -28,6 +28,12 @@ TRANSITIVE = "transitive"
 class Axiom(NamedTuple):
     triple: Triple
     scopes: ScopeSet
+    renamed: Triple | None = None
+    """The same in today's terms, if one that it names has been renamed or merged."""
+
+    @property
+    def meaning(self) -> Triple:
+        return self.renamed or self.triple
 
 
 class Role(NamedTuple):
@@ -92,7 +98,7 @@ class Rules:
         self.classes = Hierarchy(step for step in steps if step.rule.endswith("class"))
         self.properties = Hierarchy(step for step in steps if not step.rule.endswith("class"))
         self.transitive = {
-            cast(Node, axiom.triple.subject): axiom
+            cast(Node, axiom.meaning.subject): axiom
             for axiom in axioms
             if _declares(axiom, OWL.TransitiveProperty)
         }
@@ -149,7 +155,7 @@ def spread(starts: Iterable[T], neighbors: Mapping[T, Iterable[T]]) -> set[T]:
 
 
 def _steps(axiom: Axiom) -> Iterator[Step]:
-    subject, predicate, end = axiom.triple
+    subject, predicate, end = axiom.meaning
     assert isinstance(subject, Node) and isinstance(predicate, NamedNode) and isinstance(end, Node)
     if rule := _RULES.get(predicate):
         yield Step(subject, end, predicate == OWL.inverseOf, rule, axiom)

@@ -100,7 +100,9 @@ class Inspector:
         found = f"is of kind {kinds}" if kinds else "has no kind"
         if isinstance(culprit, Literal):
             found = "is a value" + (
-                "" if culprit.datatype == XSD.string else f" of type {type_name(culprit.datatype)}"
+                f" of type {type_name(culprit.datatype)}"
+                if choice.datatypes or culprit.datatype != XSD.string
+                else ""
             )
         message = (
             f"The {role} of {vocabulary.name(predicate)} must be {accepted(vocabulary, choice)}, "

@@ -16,6 +16,7 @@ from kg.ontology.definitions import Definition, Kind
 from kg.ontology.evidence import Statement, statement_of
 from kg.ontology.problems import UNCHECKED
 from kg.ontology.property_schemas import shape_for
+from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.view import View
 
 if TYPE_CHECKING:
@@ -156,9 +157,13 @@ def datatypes_by_path(axioms: Axioms) -> dict[Term, list[NamedNode]]:
 
 
 def _shape_graphs(view: View) -> Iterator[frozenset[Statement]]:
+    """Their targets, classes and paths follow a term that was renamed or merged, as its data did."""
+    successor = vocabulary_of(view).successor
     for quads in view.ontologies_as_given():
         if any(quad.predicate.value.startswith(SH.iri) for quad in quads):
-            yield frozenset(map(statement_of, quads))
+            yield frozenset(
+                (subject, predicate, successor(end)) for subject, predicate, end in map(statement_of, quads)
+            )
 
 
 def _one_of(choice: Choice) -> str:

@@ -79,7 +79,8 @@ def rename(change: Change, old: NamedNode, new: NamedNode) -> None:
         if settled.isdisjoint([SKOS.prefLabel, RDFS.label]):
             change.define(new, {SKOS.prefLabel: local_name(new).replace("_", " ")})
         settled.add(SKOS.prefLabel)
-    carried = {quad.predicate for quad in change.view.vocabulary_quads(old)} - settled - {KGS.keepsName}
+    carried = {quad.predicate for quad in change.view.vocabulary_quads(old)} - settled
+    carried -= {KGS.keepsName, KGS.mergedIn}
     _replace(change, old, new, carried)
     _add_aliases(change, new, [old_name])
 
@@ -181,7 +182,14 @@ def _replace(change: Change, old: NamedNode, new: NamedNode, carried: Collection
             edit.add([Quad(subject, quad.predicate, end, VOCABULARY)])  # type: ignore[arg-type]
     edit.add([Quad(new, KGS.formerly, old, VOCABULARY)])
     _apply(change, edit)
+    if vocabulary_of(change.before).is_own(old) and _is_named_by_an_ontology(change, old):
+        change.define(old, {KGS.mergedIn: change.iri})  # Or it would live on as that ontology's term.
     change.draft.moved_terms[old] = new
+
+
+def _is_named_by_an_ontology(change: Change, iri: NamedNode) -> bool:
+    quads = change.view.vocabulary_quads()
+    return any(quad.graph_name != VOCABULARY and iri in (quad.subject, quad.object) for quad in quads)
 
 
 def _add_aliases(change: Change, iri: NamedNode, names: list[str]) -> None:

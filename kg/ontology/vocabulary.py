@@ -11,7 +11,7 @@ from kg.model.errors import did_you_mean, invalid, not_found, quoted
 from kg.model.names import name_key, near_names, snake_case
 from kg.model.refs import local_name, parse_iri
 from kg.model.scopes import STORE_WIDE
-from kg.model.terms import FIXED_PREFIXES, KGS, OWL, RDF, RDFS, Namespace, Term
+from kg.model.terms import FIXED_PREFIXES, KGS, OWL, RDF, RDFS, SH, Namespace, Term
 from kg.ontology.axioms import Axioms, is_built_in
 from kg.ontology.definitions import CORE, DEFINED, IMPORT, PRESET, USED, Definition, Kind, Predicate
 from kg.ontology.imported_files import prefixes_of
@@ -37,16 +37,18 @@ class Vocabulary:
         self.axioms = axioms = Axioms(quads)
         self.prefixes = _prefixes(view, axioms)
         self._declared_in = _declaring_graphs(quads)
-        self._renamed = {old: new for new, old in axioms.named_pairs(KGS.formerly)}
         kinds, predicates = _classes(axioms), _properties(axioms)
+        predicates |= {path for path in _paths_of_shapes(axioms) - kinds if not self.is_own(path)}
         for merged, _ in axioms.named_pairs(KGS.mergedIn):
-            kinds.discard(merged)
-            predicates.discard(merged)
-        former = [
-            pair for pair in self._renamed.items() if pair[0] not in kinds and pair[0] not in predicates
-        ]
-        self._renamed = dict(former)
-        same = [*former, *axioms.named_pairs(OWL.equivalentProperty)]
+            if graphs.VOCABULARY not in self._declared_in.get(merged, ()):
+                kinds.discard(merged)
+                predicates.discard(merged)
+        self.renamed = {
+            old: new
+            for new, old in axioms.named_pairs(KGS.formerly)
+            if old not in kinds and old not in predicates
+        }
+        same = [*self.renamed.items(), *axioms.named_pairs(OWL.equivalentProperty)]
         narrowing = [*axioms.subclasses(), *axioms.named_pairs(RDFS.subPropertyOf)]
         narrowing += [*same, *((second, first) for first, second in same)]
         self._broader, self._narrower = _links(narrowing), _links((up, down) for down, up in narrowing)
@@ -69,6 +71,8 @@ class Vocabulary:
 
     def _read(self, iri: NamedNode) -> tuple[Description, str]:
         said = {predicate: tuple(terms) for predicate, terms in self.axioms.about.get(iri, {}).items()}
+        for relation in said.keys() & {RDFS.subClassOf, RDFS.subPropertyOf}:
+            said[relation] = tuple(dict.fromkeys(map(self.successor, said[relation])))
         return Description(iri, STORE_WIDE, said), PRESET if KGS.preset in said else self._origin(iri)
 
     def _origin(self, iri: NamedNode) -> str:
@@ -77,6 +81,10 @@ class Vocabulary:
         if graphs.CORE in where:
             return CORE
         return DEFINED if graphs.VOCABULARY in where and (self.is_own(iri) or len(where) == 1) else IMPORT
+
+    def successor(self, term: Term) -> Term:
+        """What a term that was renamed or merged is now. Any other stays as it is."""
+        return self.renamed.get(term, term) if isinstance(term, NamedNode) else term
 
     def is_own(self, iri: NamedNode) -> bool:
         return iri.value.startswith(self._iris.terms)
@@ -146,7 +154,7 @@ class Vocabulary:
 
     def name(self, iri: NamedNode) -> str:
         """What a caller would write to mean this term."""
-        iri = self._renamed.get(iri, iri)
+        iri = self.renamed.get(iri, iri)
         for terms in (self.kinds, self.predicates):
             if iri in terms.by_iri:
                 return terms.name(iri)
@@ -172,6 +180,13 @@ def _properties(axioms: Axioms) -> set[NamedNode]:
     return _named(
         [*axioms.of_type(*PROPERTY_TYPES), *used.difference(axioms.of_type(OWL.AnnotationProperty))]
     )
+
+
+def _paths_of_shapes(axioms: Axioms) -> set[NamedNode]:
+    """So that a write can give what a shape asks for by its bare name. Some stand for a predicate already."""
+    equivalents = {other for _, other in axioms.pairs(OWL.equivalentProperty)}
+    others = equivalents.union(axioms.of_type(OWL.AnnotationProperty))
+    return _named(path for _, path in axioms.pairs(SH.path) if path not in others)
 
 
 def _named(terms: Iterable[Term]) -> set[NamedNode]:

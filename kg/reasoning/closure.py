@@ -11,6 +11,7 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import FIXED_PREFIXES, KGS, OWL, RDF, RDFS, XSD
 from kg.reasoning.findings import Finding
 from kg.storage import graphs, queries
+from kg.storage.premises import in_todays_terms
 from kg.storage.snapshot import Dataset, Snapshot
 
 _LANGUAGE = tuple(f"<{namespace.iri}" for namespace in (RDF, RDFS, OWL, XSD))
@@ -35,10 +36,11 @@ def close_snapshot(path: Path, dataset: Dataset) -> Closure:
     premises = snapshot.premises(dataset)
     stated: set[Triple] = set()
     scopes: set[str] = set()
+    renamed = premises.renamed()
     for graph in snapshot.named_graphs:
         for quad in snapshot.store.quads_for_pattern(None, None, None, graph):
             if (needed := premises.scopes_of_input(quad)) is not None:
-                stated.add(quad.triple)
+                stated.add(in_todays_terms(quad, renamed) or quad.triple)
                 scopes |= needed
     closure = set(close(stated))
     seen = set(snapshot.named_graphs).difference(premises.graphs_under(graphs.REASONED))

@@ -9,6 +9,7 @@ from kg.model import limits
 from kg.operations.arguments import Answer, optional, unless_empty
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
+from kg.sparql.former_terms import former_terms
 from kg.sparql.running import QueryRequest, consume_query
 from kg.sparql.table import tabulate
 
@@ -41,6 +42,13 @@ def sparql(call: Call, request: Sparql) -> Rows:
 def rows_of(call: Call, request: QueryRequest, limit: int | None) -> Rows:
     bounds = (limit, None) if limit else (limits.SHORT_REPLY_ROWS, limits.SHORT_REPLY_CHARACTERS)
     table = consume_query(call, request, partial(tabulate, *bounds))
+    with call.reading(request) as view:
+        former = {token.text: successor for token, successor in former_terms(view, request.query)}
+    warnings = [f"{old} was renamed or merged. Its data is under {new}." for old, new in former.items()]
+    warnings += [
+        f"The chains of {predicate} are too many to be inferred. Follow them with the path {predicate}+."
+        for predicate in table.chains_left_out
+    ]
     return Rows.model_construct(
         columns=table.columns,
         rows=table.rows,
@@ -48,9 +56,5 @@ def rows_of(call: Call, request: QueryRequest, limit: int | None) -> Rows:
         boolean=table.boolean,
         datatypes=table.datatypes or None,
         more="Pass a higher limit, or page with ORDER BY and OFFSET." if table.truncated else None,
-        warnings=[
-            f"The chains of {predicate} are too many to be inferred. Follow them with the path {predicate}+."
-            for predicate in table.chains_left_out
-        ]
-        or None,
+        warnings=warnings or None,
     )

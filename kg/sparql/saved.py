@@ -38,6 +38,7 @@ from kg.operations.declaration import Effect, operation
 from kg.operations.parsing import parse_request
 from kg.operations.schemas import input_schema
 from kg.sparql.formats import SPREADSHEET
+from kg.sparql.former_terms import with_successors
 from kg.sparql.operation import RowLimit, Rows, rows_of
 from kg.sparql.parameters import (
     SAMPLES,
@@ -203,6 +204,7 @@ def _bound_query(call: Call, read: Read, name: str, given: Mapping[str, Any]) ->
     for missing in sorted(declared.keys() - values.keys()):
         raise invalid(f"The parameter {missing} has no default. Give it a {declared[missing]['type']} value.")
     with call.reading(read) as view:
+        query = with_successors(view, query)
         today = view.with_clocks(Clocks(view.clocks.now))
         terms = {
             name: _term(today, name, one, declared.get(name, {}).get("type")) for name, one in values.items()

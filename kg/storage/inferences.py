@@ -95,7 +95,7 @@ class Inferences:
                 changes_axioms |= (kind := quad.object) in AXIOM_CLASSES
                 if kind in classes:
                     self._touched.add(spot_of(quad))
-            elif predicate in AXIOM_PREDICATES:
+            elif predicate in AXIOM_PREDICATES or predicate == KGS.formerly:
                 changes_axioms = True
             elif predicate in properties:
                 self._touched.add(spot_of(quad))

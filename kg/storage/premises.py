@@ -1,9 +1,9 @@
 """Which of Oxigraph's quads are axioms, and which are premises."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from pyoxigraph import NamedNode, Quad, Store
+from pyoxigraph import NamedNode, Quad, Store, Triple
 
 from kg.model.entailment import AXIOM_CLASSES, AXIOM_PREDICATES, Axiom, Node, Rulebook
 from kg.model.scopes import STORE_WIDE, ScopeSet
@@ -65,12 +65,28 @@ class Premises:
 
     def read_rulebook(self) -> Rulebook:
         patterns = [(one, None) for one in AXIOM_PREDICATES] + [(RDF.type, one) for one in AXIOM_CLASSES]
+        renamed = self.renamed()
         return Rulebook(
-            Axiom(quad.triple, scopes)
+            Axiom(quad.triple, scopes, in_todays_terms(quad, renamed))
             for predicate, end in patterns
             for quad in self.store.quads_for_pattern(None, predicate, end)
             if (scopes := self.scopes_of_input(quad)) is not None
         )
+
+    def renamed(self) -> dict[object, NamedNode]:
+        """Each former term with its successor. One that has been defined again is a term of its own."""
+        found = self.store.quads_for_pattern(None, KGS.formerly, None, graphs.VOCABULARY)
+        return {
+            old: new
+            for new, _, old, _ in found
+            if isinstance(new, NamedNode) and isinstance(old, NamedNode) and not self._is_defined(old)
+        }
+
+    def _is_defined(self, term: NamedNode) -> bool:
+        declaring = {quad.graph_name for quad in self.store.quads_for_pattern(term, RDF.type, None)}
+        if next(self.store.quads_for_pattern(term, KGS.mergedIn, None, graphs.VOCABULARY), None):
+            return graphs.VOCABULARY in declaring
+        return STORE_WIDE in map(self.scopes_of, declaring)
 
     def graphs_under(self, prefix: str) -> dict[NamedNode, ScopeSet]:
         """The readable graphs of one family that hold anything."""
@@ -82,6 +98,14 @@ class Premises:
             and self.may_read(scopes)
             and next(self.store.quads_for_pattern(None, None, None, graph), None)
         }
+
+
+def in_todays_terms(axiom: Quad, renamed: Mapping[object, NamedNode]) -> Triple | None:
+    """None if it names no former term."""
+    subject, end = axiom.subject, axiom.object
+    if subject not in renamed and end not in renamed:
+        return None
+    return Triple(renamed.get(subject, subject), axiom.predicate, renamed.get(end, end))
 
 
 def _states_a_kind(quad: Quad) -> bool:
