@@ -88,7 +88,8 @@ def _refuse_if_it_cannot_go(view: View, iri: NamedNode) -> None:
     if view.imported(iri) and not view.iris.collection(iri):
         raise invalid(
             f"{iri.value} is described in a user graph, which is not made of records. "
-            "forget_scope erases the user graphs of a scope."
+            "sparql_update deletes its triples and keeps their history. "
+            "forget_scope erases the user graphs of a scope, though not an ontology that has none."
         )
 
 

@@ -135,7 +135,10 @@ def _by_triple(change: Change, reach: Reach, request: Retract, moment: datetime)
             chosen[scopes] = meant
     if not chosen and request.object and isinstance(end, Literal):
         change.warn(unknown(view, request.object).message)
-    if not is_known(view, predicate):
+    holders = {graph.name.value for _, graph in view.user_triples(subject, predicate, end)}
+    for name in sorted(holders):
+        change.warn(f"The user graph {name} says this in a triple, which stays. sparql_update deletes it.")
+    if not holders and not is_known(view, predicate):
         change.warn(unknown_predicate(view, request.predicate))
     return [fact.triples for scopes in reach.among(chosen) for fact in chosen[scopes]]
 

@@ -33,6 +33,7 @@ class ImportRdf(Upload, Write):
     graph: Name | None = optional(
         "The IRI of the user graph. Default: the ontology's own, else the scope's default graph."
     )
+    replace: bool = optional("Also remove what the graph holds and the file does not.", False)
     imports: Annotated[list[ImportedFile], Field(max_length=limits.LIST_ITEMS)] | None = rare(
         "The files of its owl:imports. Those that are not loaded yet load in the same commit."
     )
@@ -60,6 +61,10 @@ class _Source:
     file: RdfFile
 
     @property
+    def replaces(self) -> bool:
+        return isinstance(self.upload, ImportRdf) and self.upload.replace
+
+    @property
     def iris(self) -> set[str]:
         outline, asked = self.file.outline, getattr(self.upload, "iri", None)
         return {iri for iri in (outline.ontology, outline.version, asked) if iri}
@@ -81,7 +86,9 @@ def import_rdf(change: Change, request: ImportRdf, sources: list[_Source]) -> Im
     """
     main, own_scopes = sources[0], change.scopes
     file, is_edit = main.file, request.graph is None and is_export(change, main.file)
-    joins = bool(file.outline.declaring_graphs) and request.scope is None
+    joins = request.scope is None and bool(
+        file.outline.declaring_graphs or _empties_an_ontology(change, main)
+    )
     if joins and not change.caller.curator and not is_edit:
         joins = False
         change.warn("Only a curator's ontology joins the vocabulary, so this one is stored as your own data.")
@@ -105,6 +112,12 @@ def import_rdf(change: Change, request: ImportRdf, sources: list[_Source]) -> Im
         change.warn("The file holds no triples.")
     every = own + imported
     return Imported(graph=own[0].graph, **totals, vocabulary=joins, graphs=every if len(every) > 1 else None)
+
+
+def _empties_an_ontology(change: Change, source: _Source) -> bool:
+    ontologies = {graph.name.value for graph in change.view.user_graphs if graph.scopes == STORE_WIDE}
+    is_empty = not (source.file.triples or source.file.named_graphs)
+    return source.replaces and is_empty and getattr(source.upload, "graph", None) in ontologies
 
 
 def _plain(iri: str) -> str:
@@ -175,8 +188,10 @@ def _write(change: Change, source: _Source, name: NamedNode, triples: bytes) -> 
     quads = dict.fromkeys(quads_in(triples, graph.stored_as))
     is_ontology = ontology is not None and _header(NamedNode(ontology), graph) in quads
     replaces = is_ontology and (name.value == ontology or _holds_only(change, graph, ontology))
-    edit = change.write_user_graph(graph, quads, replace=replaces)
-    if edit:
+    edit = change.write_user_graph(graph, quads, replace=replaces or source.replaces)
+    if edit and not quads:
+        change.drop_user_graph(graph)
+    elif edit:
         iris = source.iris - {name.value} if is_ontology or not ontology else ()
         record_file(change, graph, source.upload.filename, source.file.prefixes, iris)
     return Loaded(graph=name.value, triples=len(quads), added=len(edit.added), removed=len(edit.removed))

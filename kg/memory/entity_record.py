@@ -80,14 +80,13 @@ def entity_record(view: View, iri: NamedNode, paging: Paging) -> EntityRecord:
     entity = read_entity(view, iri)
     assert entity is not None
     page = page_of_facts(view, Pattern(entity=iri), paging.limit, paging.cursor)
-    scopes = [
-        view.caller.label(one) for one in entity.scope_sets or [one.scopes for one in view.imported(iri)]
-    ]
+    scope_sets = entity.scope_sets or [one.scopes for one in view.imported(iri)]
+    scopes = [view.caller.label(one) for one in dict.fromkeys(scope_sets) if one]
     merged = {one.iri: one.scopes for one in entity.descriptions if one.iri != iri}
     return EntityRecord(
         **dict(entity_row(view, entity)),
         iri=iri.value,
-        scope=next(iter(scopes), "personal"),
+        scope=next(iter(scopes), None if scope_sets else "personal"),
         provenance=provenance(view, entity.descriptions[0]) if entity.descriptions else None,
         description=entity.description,
         trust=entity.trust,

@@ -46,7 +46,8 @@ class Record(Answer):
     type: str
     ref: str
     iri: str
-    scope: ScopeLabel
+    scope: ScopeLabel | None
+    """Null for an individual of an imported ontology, which every user reads."""
     provenance: Provenance | None
 
     @classmethod

@@ -22,15 +22,15 @@ def refuse_own_graph(name: NamedNode) -> None:
 
 
 def may_edit(caller: Caller, graph: graphs.UserGraph) -> bool:
-    """A store-wide graph is an imported ontology, and so part of the vocabulary."""
-    return graph.scopes != STORE_WIDE and caller.may(Role.EDITOR, graph.scopes)
+    """A store-wide graph is an imported ontology, which every user reads."""
+    return caller.curator if graph.scopes == STORE_WIDE else caller.may(Role.EDITOR, graph.scopes)
 
 
 def not_editable(caller: Caller, graph: graphs.UserGraph) -> KgError:
     if graph.scopes == STORE_WIDE:
-        return invalid(
-            f"{graph.name} is an imported ontology, and part of the vocabulary. Change it with import_rdf, "
-            "define_kind or define_predicate. A file that is imported with a scope stays open to updates."
+        return forbidden(
+            f"{graph.name} is an imported ontology, which only a curator may change. "
+            "Name another graph, or a scope of your own."
         )
     return forbidden(
         f"{graph.name} belongs to {quoted(caller.label(graph.scopes))}, where you may only read. "

@@ -125,7 +125,7 @@ class _Update:
         if rehearses(steps):
             worker.holds = None
         writable = [
-            graph.name
+            graph
             for graph in dataset.user_graphs
             if graph.scopes == self._scopes
             or (not self._request.scope and may_edit(self._call.caller, graph))

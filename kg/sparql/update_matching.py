@@ -14,6 +14,7 @@ from kg.sparql.outline import GraphChoice
 from kg.sparql.update_plan import Modify
 from kg.sparql.update_steps import Edit, Step
 from kg.sparql.update_templates import filled
+from kg.storage.graphs import UserGraph
 from kg.storage.snapshot import Snapshot
 
 
@@ -23,7 +24,7 @@ def rehearses(steps: Sequence[Step | Modify]) -> bool:
 
 
 def match_patterns(
-    steps: Sequence[Step | Modify], default: NamedNode, writable: list[NamedNode]
+    steps: Sequence[Step | Modify], default: NamedNode, writable: list[UserGraph]
 ) -> list[Step]:
     rehearsal = _Rehearsal(held_snapshot(), default, writable)
     last = max(index for index, step in enumerate(steps) if isinstance(step, Modify))
@@ -66,12 +67,14 @@ def _edit(step: Modify, solutions: Results) -> Edit:
 class _Rehearsal:
     """The steps are played on the snapshot only to be seen. What they may really do, the change decides."""
 
-    def __init__(self, snapshot: Snapshot, default: NamedNode, writable: list[NamedNode]) -> None:
-        self._snapshot, self._default, self._writable = snapshot, default, dict.fromkeys(writable)
-        self._read_only = set(snapshot.named_graphs).difference(writable)
+    def __init__(self, snapshot: Snapshot, default: NamedNode, writable: list[UserGraph]) -> None:
+        self._snapshot, self._default = snapshot, default
+        self._writable = dict.fromkeys(graph.name for graph in writable)
+        self._read_only = set(snapshot.named_graphs).difference(self._writable)
+        self._ontologies = self._writable.keys() - {graph.name for graph in writable if graph.scopes}
 
     def names(self) -> list[NamedNode]:
-        return list(self._writable)
+        return [name for name in self._writable if name not in self._ontologies]
 
     def exists(self, name: NamedNode) -> bool:
         return name == self._default or name in self._writable

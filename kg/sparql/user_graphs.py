@@ -10,6 +10,7 @@ from kg.model.scopes import STORE_WIDE
 from kg.model.terms import XSD
 from kg.operations.arguments import Written
 from kg.sparql.graph_names import USE_AN_OPERATION, is_kgs_own, may_edit, not_editable, refuse_own_graph
+from kg.sparql.ontology_graphs import changes_the_vocabulary, is_vocabulary
 from kg.storage import graphs
 from kg.storage.change import Change
 from kg.storage.delta import Delta
@@ -81,6 +82,14 @@ class _Copy:
             del held[quad.subject][quad]
         return [given for quad, given in unwanted.items() if quad not in found and quad not in gone]
 
+    @property
+    def is_ontology(self) -> bool:
+        return self.graph.scopes == STORE_WIDE
+
+    def ever_about(self, quad: Quad) -> list[Quad]:
+        """Its subject's quads before the request, and now."""
+        return [*self._about(quad), *self._before[cast(Subject, quad.subject)]]
+
     def net_edit(self) -> Delta:
         edit = Delta()
         for subject, now in self._now.items():
@@ -139,8 +148,12 @@ class UserGraphs:
         return dropped[0]
 
     def names(self) -> list[NamedNode]:
-        """Of the graphs that may be written."""
-        return [name for name in self._copies if any(map(self._may_write, self._in_reach(name)))]
+        """Of the graphs that may be written, less the ontologies."""
+        return [
+            name
+            for name in self._copies
+            if any(self._may_write(copy) and not copy.is_ontology for copy in self._in_reach(name))
+        ]
 
     def exists(self, name: NamedNode) -> bool:
         """Where it would be edited."""
@@ -174,8 +187,8 @@ class UserGraphs:
                         f"the vocabulary. {USE_AN_OPERATION} CLEAR DEFAULT empties your default graph."
                     )
                 for copy in self._copies[holder]:
-                    if copy.graph.scopes == STORE_WIDE:
-                        raise not_editable(self._change.caller, copy.graph)
+                    if copy.is_ontology:
+                        self._refuse_vocabulary(copy, [quad])
                 if holder != self.default:
                     self._change.warn(
                         f"Triples to delete from the default graph were left in {holder}. "
@@ -183,14 +196,26 @@ class UserGraphs:
                     )
 
     def clear(self, name: NamedNode, *, drop: bool) -> None:
-        for copy in self._writable(name):
+        writable = self._writable(name)
+        cleared = [copy for copy in writable if not copy.is_ontology] or writable
+        for copy in cleared:
             copy.clear()
             copy.exists = not drop
+        if any(copy.is_ontology and copy not in cleared for copy in self._in_reach(name)):
+            self._change.warn(f"What an imported ontology holds under the name {name} stays.")
+
+    def _refuse_vocabulary(self, copy: _Copy, quads: Iterable[Quad]) -> None:
+        for subject, quad in {quad.subject: quad for quad in quads}.items():
+            if is_vocabulary(self._view, copy.ever_about(quad)):
+                raise changes_the_vocabulary(copy.graph, subject)
 
     def finish(self) -> Edited:
         reply, scope_sets = Edited(graphs=[], added=0, removed=0), set()
         for copy in (copy for copies in self._copies.values() for copy in copies):
             edit = copy.net_edit()
+            if copy.is_ontology and edit:
+                self._refuse_vocabulary(copy, [*edit.removed, *edit.added])
+                self._change.warn(f"{copy.graph.name} is an imported ontology, which every user reads.")
             if edit or copy.exists != copy.existed:
                 self._change.edit_user_graph(copy.graph, edit)
                 if not copy.exists:
@@ -199,7 +224,7 @@ class UserGraphs:
                 reply.graphs.append(copy.graph.name.value)
                 reply.added += len(edit.added)
                 reply.removed += len(edit.removed)
-        if len(scope_sets) == 1:
+        if len(scope_sets) == 1 and STORE_WIDE not in scope_sets:
             reply.scope = self._change.caller.label(*scope_sets)
         return reply
 

@@ -146,3 +146,21 @@ def test_why_names_the_file_that_a_triple_came_from(memory):
         memory.import_rdf(text=f"{PREFIXES}{RDFS} :{name} :age 7 .", filename=f"{name}.ttl")
     triple = {"subject": "http://example.org/tom", "predicate": "http://example.org/age", "value": 7}
     assert "tom.ttl" in str(why := memory.why(triple=triple)) and "rex.ttl" not in str(why)
+
+
+SHAPE = """@prefix : <urn:x:> . @prefix sh: <http://www.w3.org/ns/shacl#> .
+:S sh:targetClass <urn:kg:term#Person> ; sh:property [ sh:path :badge ; sh:minInclusive %d ] ."""
+
+
+def test_shapes_are_met_by_bare_names_and_can_be_replaced_and_removed(memory):
+    def give(badge):
+        return memory.remember(entities=[{"name": "Ada", "kind": "Person", "properties": {"badge": badge}}])
+
+    graph = memory.import_rdf(text=SHAPE % 100)["graph"]
+    with pytest.raises(KgError, match="at least 100"):
+        give(50)
+    memory.import_rdf(text=SHAPE % 10, replace=True)
+    assert give(50)["commit"]
+    assert memory.import_rdf(text="", graph=graph, replace=True)["removed"] == 4
+    assert give(5)["commit"]
+    assert memory.status()["counts"]["user_graphs"] == 0

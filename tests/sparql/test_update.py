@@ -309,3 +309,39 @@ def test_any_update_of_named_graphs_ends_as_it_does_in_plain_oxigraph(shared, op
     update(shared, text)
     query = "SELECT (CONCAT(STR(?g), STR(?s), STR(?o)) AS ?quad) { GRAPH ?g { ?s :n ?o } }"
     assert column(shared, query) == sorted(row[0].value for row in plain.query(EX + query))
+
+
+MENU = """@prefix : <urn:x:> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+:Pizza a owl:Class . :price a owl:FunctionalProperty . :napoli a :Pizza ; :price 8 ."""
+
+
+def test_a_curator_updates_the_individuals_of_an_imported_ontology(memory):
+    memory.import_rdf(text=MENU, graph="urn:x:menu")
+    reply = update(
+        memory,
+        "WITH :menu DELETE { ?it :price ?old } INSERT { ?it :price 9 } WHERE { ?it :price ?old } ; DROP ALL ;"
+        "WITH :menu INSERT { :roma a :Pizza ; :price ?same } WHERE { :napoli :price ?same }",
+    )
+    assert (reply["added"], reply["removed"]) == (3, 1)
+    assert "every user reads" in reply["warnings"][0]
+    roma = memory.get(ref="urn:x:roma")
+    assert (roma["properties"], roma["scope"], roma["scopes"]) == ({"price": 9}, None, [])
+    assert "left in <urn:x:menu>" in update(memory, "DELETE DATA { :roma :price 9 }")["warnings"][0]
+    assert "single-valued" in refusal(memory, "INSERT DATA { GRAPH :menu { :roma :price 1 } }").message
+    for axiom in (":Pasta a owl:Class", ':Pizza rdfs:label "pie"', ":roma rdfs:subClassOf :Pizza"):
+        assert "import_rdf" in refusal(memory, f"INSERT DATA {{ GRAPH :menu {{ {axiom} }} }}").message
+    assert refusal(memory.seen_by(ANA), "INSERT DATA { GRAPH :menu { :a :n 1 } }").code == "E_PERMISSION"
+
+
+def test_dropping_ones_own_part_of_a_graph_says_that_the_ontology_stays(memory):
+    memory.import_rdf(text=MENU, graph="urn:x:menu")
+    memory.import_rdf(text="<urn:x:roma> a <urn:x:Pizza> .", graph="urn:x:menu")
+    assert "stays" in update(memory, "DROP GRAPH :menu")["warnings"][0]
+    assert column(memory, "SELECT ?it { ?it a :Pizza }") == ["urn:x:napoli"]
+
+
+def test_retract_points_to_the_triple_that_it_cannot_end(store):
+    update(store, "INSERT DATA { GRAPH :g { :a :n 1 } }")
+    reply = store.retract(subject="urn:x:a", predicate="urn:x:n")
+    [warning] = reply["warnings"]
+    assert not reply["found"] and "urn:x:g" in warning and "sparql_update" in warning

@@ -1237,6 +1237,7 @@ class Operations(ABC):
         base: str | None = None,
         filename: str | None = None,
         graph: str | None = None,
+        replace: bool | None = None,
         imports: Sequence[_types.ImportedFileInput] | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
@@ -1253,6 +1254,7 @@ class Operations(ABC):
         base: The IRI that relative ones are resolved against.
         filename: The name that `why` gives as the source of its triples.
         graph: The IRI of the user graph. Default: the ontology's own, else the scope's default graph.
+        replace: Also remove what the graph holds and the file does not.
         imports: The files of its owl:imports. Those that are not loaded yet load in the same commit.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.

@@ -201,7 +201,7 @@ class CommitRecord(TypedDict):
     type: Literal['commit']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     actor: str
     operation: str
@@ -471,7 +471,7 @@ class EntityRecord(TypedDict):
     type: Literal['entity']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     name: str
     kind: str | None
@@ -787,7 +787,7 @@ class JobRecord(TypedDict):
     type: Literal['job']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     kind: str
     state: Literal['queued', 'running', 'done', 'failed', 'cancelled']
@@ -994,7 +994,7 @@ class NoteRecord(TypedDict):
     type: Literal['note']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     text: str
     title: str | None
@@ -1102,7 +1102,7 @@ class OriginalRecord(TypedDict):
     type: Literal['original']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     filename: str
     media_type: str
@@ -1254,7 +1254,7 @@ class QueryRecord(TypedDict):
     type: Literal['query']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
 
 
@@ -1360,7 +1360,7 @@ class RevisionRecord(TypedDict):
     type: Literal['revision']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     document: str
     revision: int
@@ -1410,7 +1410,7 @@ class SourceRecord(TypedDict):
     type: Literal['source']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     label: str
     verification: Literal['unverified']
@@ -1528,7 +1528,7 @@ class TombstoneRecord(TypedDict):
     type: Literal['tombstone']
     ref: str
     iri: str
-    scope: str | list[str]
+    scope: str | list[str] | None
     provenance: Provenance | None
     forgot: str
     reason: str | None
