@@ -5,10 +5,14 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from pyoxigraph import NamedNode, Quad, serialize
+from pyoxigraph import NamedNode, Quad
 
 from kg.formats.rdf_files import RdfFile, quads_in, read_rdf
+from kg.formats.syntaxes import syntax_named
+from kg.formats.writing import write_rdf
+from kg.model.errors import KgError
 from kg.model.refs import parse_iri
+from kg.ontology.imported_files import prefixes_of
 from kg.operations.arguments import (
     CommitOrTime,
     Name,
@@ -20,7 +24,7 @@ from kg.operations.arguments import (
     unless_empty,
 )
 from kg.operations.call import Call
-from kg.sparql.formats import GRAPH_FORMATS, choose_format, refuse_malformed_xml
+from kg.sparql.formats import GRAPH_FORMATS, NotAcceptableError, choose_format
 from kg.sparql.graph_names import no_such_graph, refuse_own_graph
 from kg.sparql.running import Document
 from kg.sparql.update_steps import Clear
@@ -70,7 +74,7 @@ def read_graph(call: Call, request: ReadGraph, media_types: Sequence[str]) -> Do
         Read.model_construct(scopes=request.scopes or request.scope, as_of=request.as_of)
     ) as view:
         chosen = [graph for graph in view.user_graphs if name in (None, graph.name)]
-        log = view.log
+        prefixes, log = prefixes_of(view, chosen), view.log
     if name and name != default and not chosen:
         raise no_such_graph(name)
     # The journal's past does not move, so it is read without holding up writes.
@@ -79,16 +83,20 @@ def read_graph(call: Call, request: ReadGraph, media_types: Sequence[str]) -> Do
         for graph in chosen
         for quad in log.as_given(graph)
     }
-    return graph_document(call, quads, media_type)
+    return graph_document(call, quads, media_type, prefixes.items())
 
 
-def graph_document(call: Call, quads: Iterable[Quad], media_type: str) -> Document:
+def graph_document(
+    call: Call, quads: Iterable[Quad], media_type: str, prefixes: Iterable[tuple[str, str]] = ()
+) -> Document:
     ordered = sorted(quads, key=lambda quad: (str(quad.graph_name), str(quad)))
-    prefixes = {name: iri for name, iri in call.services.store.layers.iris.prefixes.items() if name != "kgs"}
-    content = serialize(ordered, format=GRAPH_FORMATS[media_type], prefixes=prefixes) or b""
-    if media_type.endswith("+xml"):
-        refuse_malformed_xml(content, alternative="text/turtle")
-    return Document(media_type, io.BytesIO(content))
+    own = {name: iri for name, iri in call.services.store.layers.iris.prefixes.items() if name != "kgs"}
+    syntax = syntax_named(media_type)
+    try:
+        text = write_rdf(ordered, syntax, own | dict(prefixes))
+    except KgError as error:
+        raise NotAcceptableError(error.code, error.message) from None
+    return Document(media_type, io.BytesIO(text.encode()))
 
 
 def write_graph(call: Call, request: WriteGraph, uploads: Sequence[Upload], how: Writing) -> Stored:

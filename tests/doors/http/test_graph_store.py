@@ -122,3 +122,17 @@ def test_each_syntax_is_read_and_a_cut_file_changes_nothing(server, media_type, 
 def test_a_bad_request_is_refused_with_its_cause(server, method, path, body, headers, status, said):
     response = server.request(method, path, body, headers)
     assert response.status == status and said in response.message
+
+
+def test_rdf_xml_is_written_as_an_export_is(server):
+    xml = {"Accept": "application/rdf+xml"}
+    put(server, "urn:store:xml", '<urn:x:s> a <http://example.org/1> ; <http://example.org/n> "a\\rb" .')
+    assert objects(server.get("/store", xml, graph="urn:store:xml")) == ['"a\\rb"', "<http://example.org/1>"]
+    put(server, "urn:store:xml", "<urn:x:s> <http://example.org/123> 1 .")
+    response = server.get("/store", xml, graph="urn:store:xml")
+    assert response.status == 406 and "<http://example.org/123>" in response.message
+
+
+def test_an_imported_graph_comes_with_its_files_prefixes(server):
+    server.call("import_rdf", text="@prefix pet: <urn:pet:> . pet:rex pet:age 7 .", graph="urn:store:pets")
+    assert b"pet:rex pet:age 7" in server.get("/store", graph="urn:store:pets").body
