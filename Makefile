@@ -6,7 +6,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: help demo test test-slow conformance bench bench-recall bench-memoose generate lint
+.PHONY: help demo test test-slow conformance bench bench-recall bench-memoose generate lint bytecode
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-13s %s\n", $$1, $$2 }'
@@ -14,22 +14,22 @@ help: ## List the targets
 demo: .venv/with-all ## Serve a small team memory on port 8710
 	$(BIN)/kg demo $(ARGS)
 
-test: .venv/with-test ## Run the tests
+test: .venv/with-test bytecode ## Run the tests
 	$(PYTEST) $(ARGS)
 
-test-slow: .venv/with-test tests/clients/comunica/node_modules ## Run the full-size checks that `make test` leaves out
+test-slow: .venv/with-test tests/clients/comunica/node_modules bytecode ## Run the full-size checks that `make test` leaves out
 	$(PYTEST) -m slow $(ARGS)
 
-conformance: .venv/with-conformance ## Run the W3C SPARQL tests against kg and the bare Oxigraph server
+conformance: .venv/with-conformance bytecode ## Run the W3C SPARQL tests against kg and the bare Oxigraph server
 	$(BIN)/python -m tests.conformance $(ARGS)
 
-bench: .venv/with-all ## Measure latency, memory and start-up
+bench: .venv/with-all bytecode ## Measure latency, memory and start-up
 	$(BIN)/python -m benchmarks $(ARGS)
 
-bench-recall: .venv/with-all ## Measure how much evidence recall finds in three public sets
+bench-recall: .venv/with-all bytecode ## Measure how much evidence recall finds in three public sets
 	$(BIN)/python -m benchmarks recall_quality
 
-bench-memoose: .venv/with-all .venv-memoose/bin/memoose ## Time recall beside Memoose's, and at 100,000 facts
+bench-memoose: .venv/with-all .venv-memoose/bin/memoose bytecode ## Time recall beside Memoose's, and at 100,000 facts
 	$(BIN)/python -m benchmarks recall_speed
 
 .venv-memoose/bin/memoose:
@@ -44,6 +44,10 @@ lint: .venv/with-lint ## Check style, types and the direction of imports
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+# Tests start kg hundreds of times. Where Python may not cache bytecode, each start would compile it all.
+bytecode: | $(BIN)/pip
+	@$(BIN)/python -m compileall -q kg
 
 # Each stamp says that the extra of its name is installed.
 .venv/with-all .venv/with-test .venv/with-conformance .venv/with-lint: .venv/with-%: pyproject.toml constraints.txt | $(BIN)/pip

@@ -36,6 +36,7 @@ def _plain(schema: Schema, definitions: dict[str, Schema]) -> Schema:
         schema["properties"] = {
             name: _plain(part, definitions) for name, part in schema["properties"].items()
         }
-    if "items" in schema:
-        schema["items"] = _plain(schema["items"], definitions)
+    for part in ("items", "additionalProperties"):
+        if isinstance(schema.get(part), dict):
+            schema[part] = _plain(schema[part], definitions)
     return schema

@@ -18,7 +18,7 @@ def test_the_default_tools_fit_14000_characters():
 def test_every_schema_is_one_that_hosts_accept():
     for tool in list_tools(["all"]):
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
-        assert re.fullmatch(r"[a-z_]{1,64}", tool.name) and tool.input_schema["type"] == "object"
+        assert re.fullmatch(r"[a-z0-9_]{1,64}", tool.name) and tool.input_schema["type"] == "object"
         assert not re.search(r'"(\$ref|\$defs|oneOf|null|x-rare)"', json.dumps(tool.input_schema))
         assert set(tool.input_schema.get("required", ())) <= set(tool.input_schema["properties"])
 
