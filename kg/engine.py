@@ -34,6 +34,7 @@ from kg.sources.extraction import EXTRACT, run_extract
 from kg.sources.syncing import run_sync
 from kg.storage.blobs import Blobs
 from kg.storage.jobs import Job, Jobs, Report
+from kg.storage.layers import BLOBS
 from kg.storage.store import Rules, Store
 from kg.storage.usage import Usage
 from kg.storage.workers import WorkerPool
@@ -127,7 +128,7 @@ class Engine:
             vault = Vault(store, touched)
             opened.callback(vault.close)
             reserve = settings.disk_reserve_mb * limits.MIB
-            blobs = Blobs(directory / "blobs", reserve, partial(unnamed_blobs, store))
+            blobs = Blobs(directory / BLOBS, reserve, partial(unnamed_blobs, store))
             resume_conversions(store, jobs)
             jobs.start(
                 {

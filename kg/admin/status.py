@@ -10,7 +10,7 @@ from kg.model.scopes import EVERYTHING, Caller
 from kg.operations.arguments import Reply, Request, optional, unless_empty
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
-from kg.storage.layers import GRAPH, INDEX, JOURNAL
+from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, VAULT
 from kg.storage.view import View
 
 _SCOPES_SHOWN = 50
@@ -112,7 +112,9 @@ def status(call: Call, request: AskStatus) -> Status:
         usage=UsageStatus(days=request.days, calls=services.usage.calls(caller.user, request.days)),
         recall_latency_ms=_latency(services.usage.durations("recall")),
         cache_hit_rate=_cache_hit_rate(services),
-        disk_bytes={name: _bytes_in(services.store.directory / name) for name in (JOURNAL, GRAPH, INDEX)},
+        disk_bytes={
+            name: _bytes_in(services.store.directory / name) for name in (JOURNAL, GRAPH, INDEX, BLOBS, VAULT)
+        },
     )
 
 

@@ -20,6 +20,7 @@ from kg.model.errors import KgError
 from kg.model.scopes import EVERYTHING, Caller, Role, ScopeSet
 from kg.storage import graphs
 from kg.storage.change import Change
+from kg.storage.layers import VAULT
 from kg.storage.store import Store
 
 log = logging.getLogger(__name__)
@@ -70,7 +71,7 @@ class Vault:
 
     def __init__(self, store: Store, touched: Touched) -> None:
         self._store, self._touched = store, touched
-        self._root = store.directory / "vault"
+        self._root = store.directory / VAULT
         self._opened_at = store.last_commit.number
         self._ledger: Ledger | None = None
         self._mirrors: dict[ScopeSet, Mirror] = {}

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from pyoxigraph import NamedNode
 
-from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, PROV, RDF, RDFS
-from kg.storage.description import Description
+from kg.storage.description import Described, Description
 from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
@@ -37,18 +36,7 @@ class Revision:
         return self.triples.text(KGS.text)
 
 
-@dataclass(frozen=True)
-class Document:
-    triples: Description
-
-    @property
-    def iri(self) -> NamedNode:
-        return self.triples.iri
-
-    @property
-    def scopes(self) -> ScopeSet:
-        return self.triples.scopes
-
+class Document(Described):
     @property
     def path(self) -> str:
         return self.triples.text(KGS.path) or ""

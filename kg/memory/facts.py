@@ -1,6 +1,5 @@
 """A fact as a view sees it: what was stated, and the periods in which it holds."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -12,24 +11,13 @@ from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, PROV, RDF, RDFS
 from kg.model.timeline import Interval
 from kg.model.times import FOREVER
-from kg.storage.description import Description
+from kg.storage.description import Described, Description
 from kg.storage.periods import ASSERTED, Period
 from kg.storage.view import View
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(Described):
     """Its ends are those that it was stated with. Its periods have the ones in force."""
-
-    triples: Description
-
-    @property
-    def iri(self) -> NamedNode:
-        return self.triples.iri
-
-    @property
-    def scopes(self) -> ScopeSet:
-        return self.triples.scopes
 
     @property
     def subject(self) -> NamedNode:

@@ -1,34 +1,21 @@
 """A note as a view sees it."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from pyoxigraph import NamedNode
 
 from kg.memory.lineage import recorded_at
-from kg.model.scopes import ScopeSet
 from kg.model.terms import KGS, PROV, RDF
 from kg.model.times import FOREVER
-from kg.storage.description import Description
+from kg.storage.description import Described, Description
 from kg.storage.periods import ASSERTED
 from kg.storage.view import View
 
 _HEADLINE_CHARACTERS = 80
 
 
-@dataclass(frozen=True)
-class Note:
-    triples: Description
-
-    @property
-    def iri(self) -> NamedNode:
-        return self.triples.iri
-
-    @property
-    def scopes(self) -> ScopeSet:
-        return self.triples.scopes
-
+class Note(Described):
     @property
     def text(self) -> str:
         return self.triples.text(KGS.text) or ""

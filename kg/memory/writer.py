@@ -148,12 +148,15 @@ class Writer:
                     slot = Slot(scopes, entity, predicate_named(change.view, name))
                     end_facts(change, holding_after(change.view, slot.facts(change.view), start), start)
                 else:
-                    predicate = self._predicates.use(name, scopes, warn=False, trust=self._trust)
-                    self._state(
-                        Statement(
-                            scopes, entity, predicate, to_literal(value), Interval(start), replaces=True
-                        )
-                    )
+                    self._write_property(entity, name, value, Interval(start), scopes)
+
+    def _write_property(
+        self, entity: NamedNode, name: str, value: Any, during: Interval, scopes: ScopeSet
+    ) -> None:
+        predicate = self._predicates.use(name, scopes, warn=False, trust=self._trust)
+        stated = self._state(Statement(scopes, entity, predicate, to_literal(value), during, replaces=True))
+        if stated.outcome == "created" and name != vocabulary_of(self._change.view).name(predicate):
+            self._change.add(stated.fact.iri, {KGS.spelledAs: name}, scopes)
 
     def _write_fact(self, given: FactInput) -> None:
         change = self._change

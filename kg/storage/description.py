@@ -76,3 +76,18 @@ class Description:
 
     def _missing(self, predicate: NamedNode) -> Any:
         raise LookupError(f"{self.iri} has no {predicate}, though its shape requires one")
+
+
+@dataclass(frozen=True)
+class Described:
+    """A record of some type. It only reads its triples, and keeps no second copy of them."""
+
+    triples: Description
+
+    @property
+    def iri(self) -> NamedNode:
+        return self.triples.iri
+
+    @property
+    def scopes(self) -> ScopeSet:
+        return self.triples.scopes

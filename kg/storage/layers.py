@@ -13,7 +13,7 @@ from kg.storage.quad_store import QuadStore
 from kg.storage.text_index import TextIndex
 from kg.storage.vector_index import VectorIndex
 
-JOURNAL, GRAPH, INDEX = "journal", "graph", "index"
+JOURNAL, GRAPH, INDEX, BLOBS, VAULT = "journal", "graph", "index", "blobs", "vault"
 
 
 @dataclass

@@ -110,6 +110,14 @@ def test_a_property_replaces_its_former_value_and_null_ends_it(memory):
     assert periods(memory, "Ada", "desk") == [(14, 2020, 2022), (15, 2022, 2024)]
 
 
+def test_a_property_comes_back_under_the_key_that_it_was_last_given(memory):
+    for key, desk in (("deskNumber", 14), ("Desk number", 15)):
+        memory.remember(entities=[{"name": "Ada", "kind": "Person", "properties": {key: desk}}])
+
+        assert memory.get(ref="Ada")["properties"] == {key: desk}
+        assert values(memory, "Ada", "desk_number") == [desk]
+
+
 def test_an_undefined_predicate_is_accepted_in_any_spelling_with_a_warning(memory):
     memory.remember(entities=entities(Ada="Person", Acme="Organization"))
 
