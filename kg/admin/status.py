@@ -1,5 +1,6 @@
 """How the store and the server are doing, as far as the caller may know."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -171,8 +172,10 @@ def _cache_hit_rate(services: Services) -> float | None:
 
 
 def _bytes_in(folder: Path) -> int:
+    """Some folders are made only when they are first needed, and RocksDB deletes files as it compacts."""
     total = 0
-    for path in folder.iterdir():
-        with suppress(FileNotFoundError):  # RocksDB deletes files as it compacts.
-            total += path.stat().st_size
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                total += Path(parent, name).lstat().st_size
     return total
