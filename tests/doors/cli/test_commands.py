@@ -102,7 +102,7 @@ def test_flags_take_lists_objects_and_switches_and_win_over_args(shell):
         (["remember", "--fact", "Ada works at Acme"], "E_VALIDATION", "no arrow"),
         (["status", "--data", "one", "--url", "http://127.0.0.1"], "E_VALIDATION", "two different stores"),
         (["import", "absent.ttl"], "E_NOT_FOUND", "absent.ttl"),
-        (["import", "."], "E_VALIDATION", "holds no Markdown file"),
+        (["import", "."], "E_VALIDATION", "is a folder"),
     ],
 )
 def test_a_mistake_is_an_error_on_stderr(shell, words, code, cause):
