@@ -124,7 +124,3 @@ def read_fact(view: View, iri: NamedNode) -> Fact | None:
 
 def facts_with_key(view: View, key: Literal, scopes: ScopeSet | None = None) -> list[Fact]:
     return [Fact(one) for one in view.having(KGS.key, key, scopes)]
-
-
-def fact_of_period(view: View, period: NamedNode, scopes: ScopeSet) -> Fact:
-    return Fact(next(view.having(KGS.period, period, scopes)))

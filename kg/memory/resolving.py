@@ -62,13 +62,6 @@ def resolve_across_time(view: View, text: str, kind: str | None = None) -> Named
     return survivor(view, resolve(view.with_clocks(Clocks(view.clocks.now)), text, kind).iri)
 
 
-def resolve_entity(view: View, text: str, kind: str | None = None, first: ScopeSet | None = None) -> Entity:
-    iri = resolve(view, text, kind, first).iri
-    if entity := read_entity(view, iri):
-        return entity
-    raise invalid(f"{view.iris.ref(iri)} is not an entity. Give an entity's name or ref.")
-
-
 def locate(view: View, text: str) -> NamedNode | None:
     """The visible record that `text` points at without being a name. Merges are not followed."""
     if text.casefold() == SELF:
