@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 from kg.model.errors import invalid
 from kg.operations.arguments import Name, Request, Text, optional, required
-from kg.operations.call import Call, Reembedding
+from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
+from kg.operations.retrieval import Reembedding
 
 _VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kg.model.settings import DEFAULT_EMBEDDER
-from kg.operations.call import Embeddings
+from kg.operations.retrieval import Embeddings
 from kg.recall.search import Meaning
 
 _UNRELATED_TEXTS = (

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from kg.model.errors import KgError, closing, conflict
 from kg.model.settings import Settings, load_settings
-from kg.operations.call import Reembedding, ReembeddingState
+from kg.operations.retrieval import Reembedding, ReembeddingState
 from kg.recall.embedder_choice import Choice
 from kg.recall.embedding import EmbeddingService
 from kg.recall.model_service import reason_of

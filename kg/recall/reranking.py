@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from kg.operations.call import Reranking
+from kg.operations.retrieval import Reranking
 from kg.recall import weights
 from kg.recall.choosing import DECIMALS, standing
 from kg.recall.hits import Hit, LaneScore
