@@ -37,7 +37,7 @@ def build_app(engine: Engine, host: str, auth: bool) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        async with mcp.manager.run():
+        async with mcp.running():
             yield
         refusals.flush()
 
