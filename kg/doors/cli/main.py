@@ -13,6 +13,7 @@ from kg.doors.cli.invocation import Invocation, shared_options
 from kg.doors.cli.operation_command import OperationCommand
 from kg.doors.cli.output import show_error
 from kg.model.errors import KgError, invalid
+from kg.storage.heap import collect_garbage_less_often
 
 _OWN_COMMANDS = {
     "admin": "admin:admin",
@@ -91,6 +92,7 @@ def kg() -> None:
 
 
 def main() -> None:
+    collect_garbage_less_often()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(_run(sys.argv[1:]))

@@ -13,6 +13,7 @@ from kg.doors.cli.output import show_outcome
 from kg.doors.local.client import LocalClient
 from kg.doors.local.succession import stop_background_owner, take_over
 from kg.model.errors import KgError
+from kg.storage.heap import collect_garbage_less_often
 
 log = logging.getLogger(__name__)
 
@@ -70,6 +71,7 @@ def mcp(invocation: Invocation, tools: tuple[str, ...]) -> None:
             threading.Thread(target=_attach_early, args=(client,), daemon=True).start()
         from kg.doors.mcp.stdio import serve_stdio
 
+        collect_garbage_less_often()
         serve_stdio(client, tool_groups(tools))
 
 

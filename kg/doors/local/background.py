@@ -15,6 +15,7 @@ from kg.doors.client import encode
 from kg.doors.local.locks import Ownership
 from kg.model.errors import KgError, unavailable
 from kg.model.limits import MIB
+from kg.storage.heap import collect_garbage_less_often
 
 if TYPE_CHECKING:
     from kg.doors.local.owner import Owner
@@ -60,6 +61,7 @@ def _own(ownership: Ownership) -> None:
     report_to = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     os.set_inheritable(ownership.descriptor, False)
+    collect_garbage_less_often()
     from kg.doors.local.owner import Owner
     from kg.doors.logs import start_logging
 

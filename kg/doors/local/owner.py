@@ -1,6 +1,5 @@
 """The one process that has a data directory open, and answers for it on a local socket."""
 
-import gc
 import os
 import sqlite3
 import threading
@@ -12,6 +11,7 @@ from kg.doors.local.listener import Listener
 from kg.doors.local.locks import Ownership, explaining_failure
 from kg.model.errors import closing, invalid, unavailable
 from kg.model.settings import load_settings
+from kg.storage.heap import collect_garbage_less_often
 
 if TYPE_CHECKING:
     from kg.engine import Engine
@@ -35,7 +35,7 @@ class Owner:
             self._address.publish(ownership.directory)
             self._opened = opened.pop_all()
         if role != "program":
-            _collect_garbage_less_often()
+            collect_garbage_less_often()
 
     @property
     def idle_seconds(self) -> float:
@@ -82,15 +82,6 @@ class Owner:
                 self._opened.close()
             finally:
                 self.closed.set()
-
-
-def _collect_garbage_less_often() -> None:
-    """A large commit makes millions of objects and no cycles, and scanning them took a third of its time.
-
-    This holds for the whole process, so it is not done in a program that has only opened a graph.
-    """
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 100)
 
 
 def _open_engine(ownership: Ownership) -> "Engine":
