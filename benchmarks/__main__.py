@@ -10,6 +10,7 @@ SUBJECTS = (
     "start_up",
     "latency",
     "loading",
+    "operating",
     "reads",
     "sparql_endpoint",
     "importing",

@@ -38,13 +38,20 @@ def kg_server(directory: Path) -> AbstractContextManager[HTTPConnection]:
 @contextmanager
 def team_server(directory: Path) -> Iterator[str]:
     """The URL of `kg serve --auth`, with the embedder."""
-    command = [*KG, "serve", "--auth", "--data", str(directory), "--port", "0"]
+    with announced_server(directory, "--auth") as (url, _):
+        yield url
+
+
+@contextmanager
+def announced_server(directory: Path, *options: str) -> Iterator[tuple[str, int]]:
+    """The URL and the process id of `kg serve`, as soon as it says that it answers. It is stopped cleanly."""
+    command = [*KG, "serve", *options, "--data", str(directory), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             assert process.stdout is not None
             if (url := re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())) is None:
                 raise SystemExit(f"{command} did not start.")
-            yield url[0]
+            yield url[0], process.pid
         finally:
             process.terminate()
 

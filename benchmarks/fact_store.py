@@ -1,0 +1,62 @@
+"""Stores of the made-up organisation, fully embedded and cleanly stopped.
+
+A large one takes many minutes to write, so each size is built once in a process. With BENCH_STORES naming a
+folder, it is built once there and kept for later runs.
+"""
+
+import atexit
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+import kg
+from benchmarks import made_up
+from benchmarks.scratch import scratch_directory
+from benchmarks.servers import announced_server
+from kg.model import limits
+
+_MANY = int(os.environ.get("BENCH_FACTS", "100000"))
+SIZES = (_MANY // 10, _MANY)
+
+_SCRATCH = ExitStack()
+atexit.register(_SCRATCH.close)
+
+
+@contextmanager
+def fact_store(size: int) -> Iterator[Path]:
+    """A copy, free to be changed, of the store that holds the first `size` payloads."""
+    with scratch_directory() as directory:
+        shutil.copytree(_loaded(size), directory, dirs_exist_ok=True)
+        os.sync()  # Else the first fsync that is timed would pay for the copy.
+        yield directory
+
+
+@cache
+def _shelf() -> Path:
+    return Path(os.environ.get("BENCH_STORES") or _SCRATCH.enter_context(scratch_directory()))
+
+
+def _loaded(size: int) -> Path:
+    store = _shelf() / f"facts-{size}"
+    if not store.exists():
+        draft = store.with_suffix(".loading")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        _load(draft, size)
+        draft.rename(store)
+    return store
+
+
+def _load(directory: Path, size: int) -> None:
+    payloads = islice(made_up.payloads(), size)
+    with announced_server(directory), kg.open(directory) as graph:
+        while batch := list(islice(payloads, limits.LIST_ITEMS)):
+            graph.call("remember_batch", items=batch)
+        while not graph.wait_for_idle(timeout=limits.WAIT_SECONDS).idle:
+            continue
+        if degraded := graph.status().degraded:
+            raise SystemExit(f"These figures need the embedder. {' '.join(degraded)}")
