@@ -19,7 +19,7 @@ from kg.operations.arguments import (
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
 from kg.storage.audit import Event
-from kg.storage.journal import Commit
+from kg.storage.commits import Commit
 
 _PAGE = 2_000
 

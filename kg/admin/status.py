@@ -13,7 +13,7 @@ from kg.operations.arguments import Reply, Request, optional, unless_empty
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
 from kg.storage.graphs import records_graph
-from kg.storage.journal import Part
+from kg.storage.journal_reader import Part
 from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, VAULT
 from kg.storage.view import View
 

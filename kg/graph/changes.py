@@ -15,8 +15,8 @@ from kg.model.terms import KGS, OWL, PROV, RDF, RDFS, SKOS
 from kg.model.timeline import Interval
 from kg.model.words import clipped
 from kg.operations.arguments import Reply, ScopeLabel, Time, unless_empty
+from kg.storage.commits import Commit
 from kg.storage.description import Description
-from kg.storage.journal import Commit
 from kg.storage.periods import PROPOSED
 from kg.storage.view import View
 

@@ -35,7 +35,7 @@ from kg.operations.arguments import (
 )
 from kg.operations.declaration import Effect, operation
 from kg.storage import queries
-from kg.storage.journal import Commit
+from kg.storage.commits import Commit
 from kg.storage.periods import Period
 from kg.storage.view import View
 

@@ -37,7 +37,7 @@ from kg.operations.arguments import (
     unless_empty,
 )
 from kg.operations.declaration import Effect, operation
-from kg.storage.journal import Commit
+from kg.storage.commits import Commit
 from kg.storage.view import View
 
 _TOLD_FIRST = ("tombstones", "entities", "notes", "facts")

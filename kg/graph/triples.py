@@ -19,8 +19,8 @@ from kg.model.terms import FIXED_PREFIXES, RDF, Term
 from kg.model.values import from_literal, to_literal
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import Name, Request, Value, optional, required
+from kg.storage.commits import Commit
 from kg.storage.graphs import CORE
-from kg.storage.journal import Commit
 from kg.storage.view import View
 
 

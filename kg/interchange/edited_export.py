@@ -24,8 +24,8 @@ from kg.ontology.usage import is_used
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import Reply
 from kg.storage.change import Change
+from kg.storage.commits import BEFORE_ANY_COMMIT
 from kg.storage.graphs import CORE
-from kg.storage.journal import BEFORE_ANY_COMMIT
 from kg.storage.view import Clocks
 
 _OF_THE_FILE = (RDF.type, OWL.versionInfo, OWL.versionIRI, OWL.imports)

@@ -24,8 +24,7 @@ from kg.model.times import BEGINNING, FOREVER
 from kg.model.words import name_phrase
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage import graphs
-from kg.storage.backlog import Edits
-from kg.storage.delta import Delta
+from kg.storage.delta import Delta, Edits
 from kg.storage.description import Description
 from kg.storage.passages import ALWAYS, AUTHOR, CALLED, Entry
 from kg.storage.view import View

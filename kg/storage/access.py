@@ -6,10 +6,10 @@ from types import MappingProxyType
 from typing import Any
 
 from kg.model.scopes import Caller, Role, ScopeSet, checked_name, lookalike_key, team_scope, user_name
-from kg.storage.database import Database
+from kg.storage.database import Tables
 from kg.storage.tokens import Tokens
 
-# PostgreSQL takes the same SQL. A revoked grant stays, with the role 0.
+# A revoked grant stays, with the role 0.
 _TABLES = (
     "scopes (id TEXT PRIMARY KEY, description TEXT, is_public INTEGER NOT NULL, creator TEXT)",
     "grants (holder TEXT NOT NULL, scope TEXT NOT NULL, role INTEGER NOT NULL, PRIMARY KEY (holder, scope))",
@@ -17,6 +17,7 @@ _TABLES = (
     "projects (name TEXT PRIMARY KEY, scope TEXT NOT NULL)",
     Tokens.TABLE,
 )
+ACCESS_SCHEMA = ";".join(f"CREATE TABLE {table}" for table in _TABLES)
 _GRANT = "INSERT INTO grants VALUES (?, ?, ?) ON CONFLICT (holder, scope) DO UPDATE SET role = excluded.role"
 _NO_CLAIMS: Mapping[str, Role] = MappingProxyType({})
 
@@ -33,11 +34,8 @@ class TeamScope:
 class Access:
     """Nothing is cached. It reads on a connection of its own, so that no request waits for a large commit."""
 
-    def __init__(self, reader: Database, writer: Database) -> None:
+    def __init__(self, reader: Tables, writer: Tables) -> None:
         self._reader, self._writer = reader, writer
-        with writer.transaction() as sql:
-            for table in _TABLES:
-                sql.execute(f"CREATE TABLE IF NOT EXISTS {table}")
         self.tokens = Tokens(reader, writer)
 
     def user_of_token(self, token: str) -> str | None:

@@ -2,18 +2,16 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
 from pyoxigraph import NamedNode
 
 from kg.model.errors import unavailable
 from kg.storage import graphs
-from kg.storage.delta import Delta, Place
+from kg.storage.delta import Delta, Edits, Place
 from kg.storage.journal import Journal
 from kg.storage.passages import Entry
 from kg.storage.text_index import TextIndex
-
-Edits = Mapping[Place, Delta]
 
 _INDEXED_AT_ONCE = 100
 _SLICE = 250

@@ -10,11 +10,11 @@ from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
 from kg.model.terms import KGS, PROV, RDF, Term
 from kg.model.values import to_literal
 from kg.storage import graphs
+from kg.storage.commits import Commit
 from kg.storage.delta import Delta, Place
 from kg.storage.draft import Draft
 from kg.storage.erasure import Erasure
 from kg.storage.graphs import UserGraph
-from kg.storage.journal import Commit
 from kg.storage.layers import Layers
 from kg.storage.view import Clocks, View
 

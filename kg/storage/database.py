@@ -3,16 +3,50 @@
 import logging
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
+
+from kg.model.errors import KgError
 
 log = logging.getLogger(__name__)
 
 _PRIMARY_CODE = 0xFF
 _ROWS_PER_SCAN = 2_000
 _FAULTS_LISTED = 5
+
+
+class UnreachableError(KgError):
+    """The shared database does not answer."""
+
+
+DATABASE_ERRORS = (sqlite3.Error, UnreachableError)
+
+
+class Cursor(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+class Sql(Protocol):
+    """A transaction. Its statements mark their parameters with `?`."""
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ..., /) -> Cursor: ...
+
+    def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> object: ...
+
+
+class Tables(Protocol):
+    """An SQLite file or a PostgreSQL database. Whoever takes one writes SQL that both understand."""
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ...) -> list[Any]: ...
+
+    def value(self, sql: str, parameters: Sequence[Any] = ...) -> Any: ...
+
+    def transaction(self) -> AbstractContextManager[Sql]: ...
 
 
 class Database:

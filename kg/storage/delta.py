@@ -1,7 +1,7 @@
 """Quads to remove and quads to add."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -48,6 +48,16 @@ class Delta:
         for quad in self.added:
             parts[quad.graph_name, quad.subject].added[quad] = None
         return {Place._make(place): part for place, part in parts.items()}
+
+
+Edits = Mapping[Place, Delta]
+
+
+def net_effect(edits: Iterable[Delta]) -> Delta:
+    net = Delta()
+    for edit in edits:
+        net.follow_with(edit)
+    return net
 
 
 def _move(quads: Iterable[Quad], into: dict[Quad, None], out_of: dict[Quad, None]) -> None:

@@ -1,16 +1,17 @@
 """What a commit takes out of the journal's past as well as out of the present."""
 
 import re
-import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pyoxigraph import NamedNode, Quad
 
 from kg.model.terms import Term
+from kg.storage.database import Sql
 from kg.storage.delta import Delta, Place
 from kg.storage.edit_rows import as_edit, as_text
+from kg.storage.receipts import erase_replies
 
 _REF = re.compile(r"[a-z_]+/[0-9A-Z]{26}|commits/\d+")
 
@@ -42,25 +43,31 @@ class Erasure:
 
         return Delta(added=kept(edit.added), removed=kept(edit.removed))
 
-    def rewrite(self, sql: sqlite3.Connection) -> None:
-        """Take it out of the journal's earlier commits, and out of the replies that are kept for retries."""
-        gone = [(str(place.subject), str(place.graph)) for place in self.places]
-        sql.executemany("DELETE FROM edits WHERE subject = ? AND graph = ?", gone)
-        for graph in map(str, self.graphs):
-            gone += sql.execute("DELETE FROM edits WHERE graph = ? RETURNING subject, graph", (graph,))
-        for place in self.properties:
-            self._scrub_rows(sql, place)
-        refs = {ref for subject, _ in gone for ref in _REF.findall(subject)}
-        replies = sql.execute("SELECT rowid, reply FROM receipts")
-        naming = [(row,) for row, reply in replies if not refs.isdisjoint(_REF.findall(reply))]
-        sql.executemany("UPDATE receipts SET reply = 'null' WHERE rowid = ?", naming)
+    def rewrite(self, sql: Sql) -> set[int]:
+        """Take it out of the replies kept for retries, and of the commits whose numbers it returns."""
+        gone: list[tuple[int, str]] = []
+        for graph, subject in self.places:
+            statement = "DELETE FROM edits WHERE subject = ? AND graph = ? RETURNING number, subject"
+            gone += sql.execute(statement, (str(subject), str(graph)))
+        for graph in self.graphs:
+            gone += sql.execute("DELETE FROM edits WHERE graph = ? RETURNING number, subject", (str(graph),))
+        scrubbed = {number for place in self.properties for number in self._scrub_rows(sql, place)}
+        subjects = [*(subject for _, subject in gone), *(str(place.subject) for place in self.places)]
+        refs = {ref for subject in subjects for ref in _REF.findall(subject)}
+        erase_replies(sql, lambda reply: not refs.isdisjoint(_REF.findall(reply)))
+        return scrubbed | {number for number, _ in gone}
 
-    def _scrub_rows(self, sql: sqlite3.Connection, place: Place) -> None:
+    def _scrub_rows(self, sql: Sql, place: Place) -> Iterator[int]:
         graph, subject = map(str, place)
-        rows = "SELECT rowid, removed, added FROM edits WHERE subject = ? AND graph = ?"
-        for row, removed, added in sql.execute(rows, (subject, graph)).fetchall():
-            if left := self._scrubbed(place, as_edit(graph, subject, removed, added)):
+        here = "WHERE subject = ? AND graph = ?"
+        rows = list(sql.execute(f"SELECT number, removed, added FROM edits {here}", (subject, graph)))
+        for number, removed, added in rows:
+            edit, row = as_edit(graph, subject, removed, added), (subject, graph, number)
+            if (left := self._scrubbed(place, edit)) == edit:
+                continue
+            if left:
                 texts = as_text(left.removed), as_text(left.added)
-                sql.execute("UPDATE edits SET removed = ?, added = ? WHERE rowid = ?", (*texts, row))
+                sql.execute(f"UPDATE edits SET removed = ?, added = ? {here} AND number = ?", (*texts, *row))
             else:
-                sql.execute("DELETE FROM edits WHERE rowid = ?", (row,))
+                sql.execute(f"DELETE FROM edits {here} AND number = ?", row)
+            yield number

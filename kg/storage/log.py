@@ -6,8 +6,10 @@ from datetime import datetime
 from pyoxigraph import BlankNode, NamedNode, Quad
 
 from kg.model.scopes import STORE_WIDE, ScopeSet
+from kg.storage.commits import Commit
 from kg.storage.graphs import VOCABULARY, UserGraph
-from kg.storage.journal import Commit, Journal, Part
+from kg.storage.journal import Journal
+from kg.storage.journal_reader import Part
 
 Subjects = Collection[NamedNode] | None
 """None stands for all."""

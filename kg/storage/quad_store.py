@@ -31,13 +31,14 @@ from kg.model.scopes import STORE_WIDE, ScopeSet
 from kg.model.terms import KGS, XSD, Term
 from kg.model.values import time_of, to_literal
 from kg.storage import graphs
+from kg.storage.commits import BEFORE_ANY_COMMIT
 from kg.storage.delta import Delta, Place
 from kg.storage.description import Description
 from kg.storage.graph_update import is_free_rdf, write_delta
 from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGraph
 from kg.storage.heap import release_freed_memory
 from kg.storage.inferences import Inferences
-from kg.storage.journal import BEFORE_ANY_COMMIT, Journal
+from kg.storage.journal import Journal
 from kg.storage.overlaps import track_overlaps
 from kg.storage.premises import Premises
 from kg.storage.projection import project

@@ -8,8 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from kg.model.scopes import Caller
-from kg.storage.backlog import Edits
-from kg.storage.delta import Delta, Place
+from kg.storage.delta import Delta, Edits, Place
 from kg.storage.layers import GRAPH, REPLAY, Layers
 from kg.storage.passages import Entry
 from kg.storage.quad_store import QuadStore

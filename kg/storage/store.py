@@ -15,15 +15,15 @@ from kg.model import limits
 from kg.model.errors import KgError, closing, conflict, quoted, unavailable
 from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
 from kg.model.settings import Settings
-from kg.storage.backlog import Edits
 from kg.storage.change import Change
-from kg.storage.delta import Delta
+from kg.storage.commits import Commit
+from kg.storage.delta import Delta, Edits
 from kg.storage.gate import Gate
-from kg.storage.journal import Commit, Receipt
 from kg.storage.layers import Layers
 from kg.storage.maintenance import Maintenance
 from kg.storage.passages import Entry
 from kg.storage.quad_store import is_corruption
+from kg.storage.receipts import Receipt
 from kg.storage.replay import replayed
 from kg.storage.view import Clocks, View
 

@@ -20,9 +20,10 @@ from kg.model.names import name_key
 from kg.model.scopes import ScopeSet
 from kg.model.times import format_time
 from kg.model.words import index_terms
+from kg.storage.commits import Commit
 from kg.storage.database import delete_database, open_disposable
 from kg.storage.graphs import scopes_from_key, scopes_key
-from kg.storage.journal import Commit, Journal
+from kg.storage.journal import Journal
 from kg.storage.passages import COLUMNS, Entry, Ids, Passage, PassageTable, Scores
 
 _VERSION = 2

@@ -6,7 +6,7 @@ import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from kg.storage.database import Database
+from kg.storage.database import Tables
 
 PREFIX = "kg_"
 SECRET = re.compile(PREFIX + "[0-9a-f]{64}")
@@ -32,7 +32,7 @@ class Tokens:
         "created_at TEXT NOT NULL, expires_at TEXT)"
     )
 
-    def __init__(self, reader: Database, writer: Database) -> None:
+    def __init__(self, reader: Tables, writer: Tables) -> None:
         self._reader, self._writer = reader, writer
 
     def create(self, user: str, label: str | None, lifetime: timedelta | None) -> tuple[str, Token]:

@@ -13,10 +13,10 @@ from kg.model.scopes import STORE_WIDE, Caller, ScopeSet
 from kg.model.terms import Term
 from kg.model.timeline import Interval
 from kg.storage import graphs, queries
+from kg.storage.commits import Commit
 from kg.storage.delta import Place
 from kg.storage.description import Description
 from kg.storage.draft import Draft
-from kg.storage.journal import Commit
 from kg.storage.layers import Layers
 from kg.storage.log import Log
 from kg.storage.premise_view import PremiseView
