@@ -1,9 +1,11 @@
 """Requests to an issuer: encrypted, bounded in time and size, and never redirected."""
 
 import json
+import ssl
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,6 +32,14 @@ class Answer:
         return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
 
 
+@cache
+def _tls(trust_env: bool) -> ssl.SSLContext:
+    """Reading the system's certificates takes longer than a request."""
+    import httpx2
+
+    return httpx2.create_ssl_context(trust_env=trust_env)
+
+
 def ask(url: str, *, form: dict[str, str] | None = None, body: dict[str, Any] | None = None) -> Answer:
     """A GET, or a POST of a form or of JSON."""
     import httpx2  # Slow to import, and most stores have no issuer.
@@ -40,7 +50,7 @@ def ask(url: str, *, form: dict[str, str] | None = None, body: dict[str, Any] | 
     by_proxy = not is_loopback(urlsplit(url).hostname or "")
     try:
         with (
-            httpx2.Client(timeout=_SECONDS, trust_env=by_proxy) as client,
+            httpx2.Client(timeout=_SECONDS, verify=_tls(by_proxy), trust_env=by_proxy) as client,
             client.stream(method, url, data=form, json=body, headers={"Accept": "application/json"}) as reply,
         ):
             for chunk in reply.iter_bytes():
