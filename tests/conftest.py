@@ -1,8 +1,10 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kg.storage.heap import collect_garbage_less_often
 from tests.support.memory import Memory
 from tests.support.needs import data_folder, need
 
@@ -10,6 +12,30 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+_RAM_DISK, _ROOM_NEEDED = "/dev/shm", 4 * 2**30
+
+
+def pytest_configure(config):
+    """The default tests make thousands of stores, so theirs go in memory. The slow ones use a real disk."""
+    if config.option.markexpr == "not slow" and _has_ram_disk():
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", _RAM_DISK)
+
+
+def _has_ram_disk():
+    return (
+        os.access(_RAM_DISK, os.W_OK)
+        and shutil.disk_usage(_RAM_DISK).free > _ROOM_NEEDED
+        and not os.statvfs(_RAM_DISK).f_flag & os.ST_NOEXEC
+    )
+
+
+def pytest_collection():
+    collect_garbage_less_often()
+
+
+def pytest_collection_finish():
+    collect_garbage_less_often()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -22,6 +48,7 @@ def _own_environment(tmp_path_factory):
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("KG_EMBEDDER", "none")
         patch.setenv("KG_IDLE_TIMEOUT", "20")
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin in each process that starts.
         yield
 
 

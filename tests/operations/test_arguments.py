@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from kg.model import limits
@@ -75,17 +75,21 @@ def test_an_unknown_operation_is_refused_with_near_ones():
 
 
 @pytest.mark.parametrize("name", sorted(OPERATIONS))
-@settings(max_examples=40)
-@given(data=st.data())
-def test_any_json_parses_or_gets_a_documented_error(name, data):
+@pytest.mark.parametrize("examples", [8, pytest.param(40, marks=pytest.mark.slow)])
+def test_any_json_parses_or_gets_a_documented_error(name, examples):
     operation = OPERATIONS[name]
     names = st.sampled_from([*operation.schema["properties"], "unknown"])
-    try:
-        assert isinstance(
-            operation.parse(data.draw(st.dictionaries(names, junk, max_size=3))), operation.request
-        )
-    except KgError as error:
-        assert error.code in ("E_VALIDATION", "E_TOO_LARGE")
+
+    @seed(name)  # Otherwise every operation would meet the same values.
+    @settings(max_examples=examples)
+    @given(st.dictionaries(names, junk, max_size=3))
+    def check(arguments):
+        try:
+            assert isinstance(operation.parse(arguments), operation.request)
+        except KgError as error:
+            assert error.code in ("E_VALIDATION", "E_TOO_LARGE")
+
+    check()
 
 
 @pytest.mark.parametrize("name", sorted(OPERATIONS))
