@@ -1,5 +1,6 @@
 """Erasure. Unlike a retraction it leaves only a tombstone, at every `as_of`."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import Literal
 
@@ -18,7 +19,7 @@ from kg.memory.resolving import unknown
 from kg.memory.scope_rows import holds_data
 from kg.model.errors import conflict, invalid, quoted
 from kg.model.scopes import Role, ScopeSet
-from kg.model.terms import KGS, PROV, RDF
+from kg.model.terms import KGS, OWL, PROV, RDF
 from kg.operations.arguments import (
     Name,
     Prose,
@@ -81,7 +82,7 @@ def forget(change: Change, request: Forget) -> Forgotten:
     companions = dict.fromkeys(one for eraser in erasers.values() for one in _companions(view, eraser))
     for scopes, eraser in erasers.items():
         eraser.finish()
-        _leave_tombstone(change, iri, request.reason, scopes)
+        _leave_tombstone(change, iri, request.reason, scopes, _other_refs(view, eraser) - {iri})
     erased = list(dict.fromkeys(view.iris.ref(one) for eraser in erasers.values() for one in eraser.doomed))
     remaining = (one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one))
     return Forgotten(
@@ -137,10 +138,22 @@ def _companions(view: View, eraser: Eraser) -> list[NamedNode]:
     return found
 
 
+def _other_refs(view: View, eraser: Eraser) -> set[NamedNode]:
+    """Under which an older render may hold the same: in another store, or from before a merge."""
+    erased = eraser.doomed.values()
+    elsewhere = (view.iris.from_ref(ref) for one in erased for ref in one.texts(KGS.renderedAs))
+    return {*filter(None, elsewhere), *(one.iri for one in erased if one.terms(OWL.sameAs))}
+
+
 def _leave_tombstone(
-    change: Change, forgotten: NamedNode | str, reason: str | None, scopes: ScopeSet
+    change: Change,
+    forgotten: NamedNode | str,
+    reason: str | None,
+    scopes: ScopeSet,
+    also: Iterable[NamedNode] = (),
 ) -> None:
-    change.create("tombstones", {RDF.type: KGS.Tombstone, KGS.forgot: forgotten, KGS.reason: reason}, scopes)
+    said = {KGS.forgot: forgotten, KGS.forgotAlso: sorted(also, key=str), KGS.reason: reason}
+    change.create("tombstones", {RDF.type: KGS.Tombstone, **said}, scopes)
 
 
 class ForgetScope(Write):

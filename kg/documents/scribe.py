@@ -101,8 +101,11 @@ class Scribe:
         self._describe(document.iri, document.path, markdown, document)
 
     def restate(self, document: Document, to: str, body: str) -> None:
-        """The path and the body that it has in another store. It may be deleted, or have no revision yet."""
-        markdown, path = Markdown(body), self._free_path(document, to)
+        """The path and the body that it has in another store. It may be deleted, or have no revision yet.
+
+        The path may be another's, which the caller must settle before the change ends.
+        """
+        markdown, path = Markdown(body), checked_path(to)
         _refuse_if_too_large(path, markdown)
         if document.is_deleted or document.body(self._view) != body:
             self._add_revision(document.iri, body)

@@ -1,20 +1,17 @@
-"""The entities and documents of an import: their names, their merges and their bodies."""
+"""The entities of an import: their names and their merges."""
 
 from pyoxigraph import NamedNode
 
 from kg.corrections.merge import join, part
-from kg.documents.finding import IS_DOCUMENT, key_of_path
-from kg.documents.paths import checked_path
-from kg.documents.scribe import Scribe
 from kg.memory.entities import Entity, Identifier, is_of_kind, read_entity, self_iri
 from kg.memory.merges import survivor
 from kg.memory.naming import add_aliases, describe_in, identifier_properties, rename
 from kg.memory.resolving import entities_identified, label
 from kg.memory.sessions import STANDING
 from kg.model.names import name_key
-from kg.model.terms import KGS, OWL, PROV, RDF, RDFS, SKOS
+from kg.model.terms import KGS, OWL, RDF, RDFS, SKOS
 from kg.ontology.vocabulary import vocabulary_of
-from kg.rendering.portable import MOMENT, edited_at, portable
+from kg.rendering.portable import date_conclusion
 from kg.storage.change import Change
 from kg.storage.description import Description
 from kg.storage.periods import ASSERTED
@@ -23,11 +20,10 @@ _PERSONAL_IDENTIFIERS = ("email", "username")
 
 
 class Entities:
-    def __init__(self, change: Change, scribe: Scribe) -> None:
-        self._change, self._view, self._scopes, self._scribe = change, change.view, change.scopes, scribe
+    def __init__(self, change: Change) -> None:
+        self._change, self._view, self._scopes = change, change.view, change.scopes
         self._merges: dict[NamedNode, NamedNode | None] = {}
         self._identified: list[tuple[NamedNode, Identifier]] = []
-        self._documents: list[Description] = []
 
     def _here(self, iri: NamedNode) -> Description:
         return self._view.describe(iri, self._scopes)
@@ -81,14 +77,18 @@ class Entities:
         return merged
 
     def _repeat_merge(self, drop: NamedNode, keep: NamedNode) -> None:
-        """If the two stores merged one pair in opposite directions, the older entity stays."""
+        """If the merges of the two stores together form a ring, its oldest entity stays."""
         pair = [read_entity(self._view, one, self._scopes) for one in (keep, drop)]
         if survivor(self._view, keep, self._scopes) == drop:
-            self._note_edit(min(drop, keep, key=str))
-            if drop.value < keep.value:
+            ring = [keep]
+            while following := self._here(ring[-1]).node(OWL.sameAs):
+                ring.append(following)
+            oldest = min(ring, key=str)
+            date_conclusion(self._change, oldest)
+            if oldest == drop:
                 return
-            part(self._change, self._here(keep))
-        if pair[0] and pair[1]:
+            part(self._change, self._here(oldest))
+        if all(pair):
             join(self._change, keep, drop, self._scopes)
 
     def _merge_if_one(self, arrived: NamedNode, other: NamedNode) -> bool:
@@ -98,13 +98,16 @@ class Entities:
         if len(pair) < 2 or any(one.trust != ASSERTED for one in pair) or not self._here(pair[1].iri):
             return False
         keep, drop = pair
+        if keep.iri in self._here(drop.iri).nodes(KGS.matchedWith):  # Someone has unmerged the two since.
+            return False
         if not self._are_of_one_kind(keep, drop) or self._here(drop.iri).terms(KGS.path):
             self._change.warn(
                 f"{label(view, keep)} and {label(view, drop)} share an identifier, but not their kind. "
                 "Merge the two if they are one."
             )
             return False
-        self._note_edit(drop.iri)
+        date_conclusion(self._change, drop.iri)
+        self._change.add(drop.iri, {KGS.matchedWith: keep.iri}, self._scopes)
         describe_in(self._change, keep, self._scopes)
         join(self._change, keep.iri, drop.iri, self._scopes)
         return True
@@ -116,36 +119,3 @@ class Entities:
     def _are_of_one_kind(self, one: Entity, other: Entity) -> bool:
         pairs = ((one, other.kind), (other, one.kind))
         return any(kind is None or is_of_kind(self._view, entity, kind) for entity, kind in pairs)
-
-    def _note_edit(self, iri: NamedNode) -> None:
-        """Dated just after its last edit, so that every store that draws this conclusion dates it alike."""
-        before = self._change.before.describe(iri, self._scopes)
-        here = portable(self._view, self._here(iri))
-        times = [here.time(KGS.editedAt), here.time(PROV.generatedAtTime)]
-        times += [edited_at(self._change.before, before)] if before else []
-        self._change.set(iri, {KGS.editedAt: max(filter(None, times)) + MOMENT}, self._scopes)
-
-    def place_document(self, record: Description) -> None:
-        """Its body waits for the facts, so that its links find those that they have made before."""
-        if not self._here(record.iri).terms(KGS.path):
-            path = checked_path(record.text(KGS.path) or "")
-            lookups = [IS_DOCUMENT, key_of_path(path)]
-            properties = {RDF.type: self._view.iris.term("Document"), KGS.key: lookups, KGS.path: path}
-            self._change.add(record.iri, properties, self._scopes)
-        self._documents.append(record)
-
-    def write_documents(self) -> None:
-        """Those that move or go make room first."""
-        scribe = self._scribe
-        for record in sorted(self._documents, key=lambda one: not scribe.current(one.iri).digest):
-            document, path, body = (
-                scribe.current(record.iri),
-                record.text(KGS.path) or "",
-                record.text(KGS.text),
-            )
-            given = {field: record.terms(field) for field in (KGS.givenTag, KGS.pinned)}
-            self._change.set(record.iri, given, self._scopes)
-            if body is not None or not document.triples.terms(KGS.revision):
-                scribe.restate(scribe.current(record.iri), path, body or "")
-            if body is None and not scribe.current(record.iri).is_deleted:
-                scribe.delete(scribe.current(record.iri))

@@ -39,7 +39,7 @@ EDITED: dict[str, Fields] = {
 NAMES = (SKOS.altLabel, KGS.identifier)
 GROWING = (
     *(PROV.wasDerivedFrom, KGS.standsAlone, KGS.mentions, KGS.cites),
-    *(KGS.endedAt, KGS.dropped, KGS.gap),
+    *(KGS.endedAt, KGS.dropped, KGS.gap, KGS.matchedWith),
 )
 """Two copies give their union, as they do of `NAMES`."""
 BOOKKEEPING = (
@@ -68,7 +68,7 @@ TYPES = {
 
 ESSENTIAL = (RDF.subject, RDF.object, KGS.corrects, KGS.cites, KGS.dismisses)
 """A record stays behind if one of these points at a record that does."""
-LINKS = (*ESSENTIAL, PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy, OWL.sameAs)
+LINKS = (*ESSENTIAL, PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy, OWL.sameAs, KGS.matchedWith)
 NODES = {*LINKS, RDF.type, RDF.predicate, PROV.wasAttributedTo}
 TIMES = {
     *(KGS.statedFrom, KGS.statedUntil, KGS.observedAt, KGS.expiresAt, KGS.endedAt),

@@ -16,7 +16,15 @@ from kg.model.terms import KGS, OWL, PROV, RDF, RDFS
 from kg.model.values import to_literal
 from kg.rendering import pages
 from kg.rendering.fields import fields_of, sort_of
-from kg.rendering.portable import changed, edited_at, links_of, portable, relinked, with_dependants
+from kg.rendering.portable import (
+    changed,
+    edited_at,
+    links_of,
+    portable,
+    relinked,
+    rendered_name,
+    with_dependants,
+)
 from kg.rendering.turtle import Turtle
 from kg.storage import graphs
 from kg.storage.description import Description
@@ -30,10 +38,10 @@ class Rendering:
     """`view` holds the scope set and the vocabulary, and nothing else."""
 
     def __init__(self, view: View, scopes: ScopeSet) -> None:
-        self._view, self._scopes, self._turtle = view, scopes, Turtle(view.iris.prefixes)
+        self._view, self._scopes, self._turtle = view, scopes, Turtle(view.iris)
         self.left_out = Counter[str]()
         self.records = list(self._records())
-        self._names = {one.iri: self._name(one) for one in self.records}
+        self._names = {one.iri: rendered_name(view, one) for one in self.records}
 
     def _records(self) -> Iterator[Description]:
         view, found = self._view, list[Description]()
@@ -54,10 +62,6 @@ class Rendering:
             else:
                 yield relinked(record, absent)
 
-    def _name(self, record: Description) -> NamedNode:
-        """Every store that holds a record under several refs renders it under the same one."""
-        return self._view.iris.from_ref(min(record.texts(KGS.renderedAs), default="")) or record.iri
-
     def files(self) -> dict[str, str]:
         return dict(sorted([*self._graph_files(), *self._record_files(), *self._pages()]))
 
@@ -67,7 +71,7 @@ class Rendering:
         yield ONTOLOGY, turtle.file(ONTOLOGY, turtle.triples([version]) + turtle.triples(view.log.defined()))
         for graph in view.user_graphs:
             is_default = graphs.is_default_user_graph(graph.name)
-            stem = "default" if is_default else _stem(local_name(graph.name), graph.name)
+            stem = "default" if is_default else self._stem(local_name(graph.name), graph.name)
             path = f"{GRAPHS if graph.scopes else ONTOLOGIES}/{stem}.ttl"
             head = turtle.triples([] if is_default else [Quad(KGS.render, KGS.intoGraph, graph.name)])
             yield path, turtle.file(path, head + turtle.triples(view.log.as_given(graph)))
@@ -96,7 +100,7 @@ class Rendering:
         blocks = defaultdict[str, list[str]](list)
         blocks[INDEX] = pages.index_blocks(by_sort["insights"], by_sort["pins"])
         for record in (one for one in by_sort["entities"] if not one.terms(OWL.sameAs)):
-            path = f"entities/{_stem(record.text(RDFS.label) or '', record.iri)}.md"
+            path = f"entities/{self._stem(record.text(RDFS.label) or '', record.iri)}.md"
             blocks[path] += pages.entity_blocks(view, record, facts[record.iri])
         for record in (one for one in by_sort["notes"] if not one.terms(KGS.withdrawn)):
             day = (record.time(KGS.observedAt) or record.required_time(PROV.generatedAtTime)).date()
@@ -105,9 +109,8 @@ class Rendering:
             blocks[f"documents/{record.text(KGS.path)}"] = record.texts(KGS.text)
         return ((path, pages.page(path, some)) for path, some in blocks.items())
 
-
-def _stem(name: str, iri: NamedNode) -> str:
-    """Safe on every file system, and different for namesakes."""
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:_SLUG_CHARACTERS].rstrip("-")
-    return f"{slug}-{derived_id(iri.value)[-6:].lower()}".lstrip("-")
+    def _stem(self, name: str, iri: NamedNode) -> str:
+        """Safe on every file system, and different for namesakes."""
+        plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+        slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:_SLUG_CHARACTERS].rstrip("-")
+        return f"{slug}-{derived_id(self._turtle.as_written(iri).value)[-6:].lower()}".lstrip("-")

@@ -28,12 +28,12 @@ def page(path: str, blocks: Iterable[str]) -> str:
     return "\n\n".join([*(block.rstrip("\n") for block in blocks if block), mark_of(path)]) + "\n"
 
 
-def index_blocks(records: Sequence[Description], pins: Sequence[Description]) -> list[str]:
+def index_blocks(insights: Sequence[Description], pins: Sequence[Description]) -> list[str]:
     def listed(heading: str, some: Sequence[Description]) -> list[str]:
         lines = sorted(f"- {_inline(one.text(KGS.text) or '')}" for one in some if stands(one))
         return [f"## {heading}", "\n".join(lines)] if lines else []
 
-    return ["# Memory", _ABOUT, *listed("Pins", pins), *listed("Insights", records)]
+    return ["# Memory", _ABOUT, *listed("Pins", pins), *listed("Insights", insights)]
 
 
 def stands(record: Description) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pyoxigraph import Literal, NamedNode
 
 from kg.documents.finding import documents_at
+from kg.memory.lineage import recorded_at
 from kg.memory.notes import Note
 from kg.memory.noting import note_key
 from kg.model.refs import derived_id
@@ -31,19 +32,20 @@ def key_of_note(view: View, record: Description, scopes: ScopeSet) -> Literal:
 class Places:
     """A record keeps its ref, unless an equal one is here, or another scope of this store has that ref."""
 
-    def __init__(self, change: Change, records: Sequence[Description]) -> None:
+    def __init__(self, change: Change, records: Sequence[Description], *, include_forgotten: bool) -> None:
         self._view, self._scopes = change.before, change.scopes
         change.see_everything()
         self._everything = change.before
         change.see(None)
-        self._forgotten = {iri for _, iri, scopes in self._view.every(KGS.forgot) if scopes == self._scopes}
         known = {one.iri: iri for one in records if (iri := self._known(one))}
         self._taken = set(known.values())
         self.local: dict[NamedNode, NamedNode | None] = dict(known)
         new = [one for one in records if one.iri not in known]
         for record in new:
             self.local[record.iri] = self._equal(relinked(record, self.local)) or self._free(record)
-        self.forgotten = self._buried(new)
+        self.before_erasure = set() if include_forgotten else self._made_before_erasure(new)
+        """The records that are older than a `forget_scope` here."""
+        self.forgotten = set() if include_forgotten else self._buried(new)
         missing = {iri for one in records for iri in links_of(one) if self._is_missing(iri)}
         self.dangling = with_dependants(new, missing) - missing - self.forgotten
         self.local |= dict.fromkeys([*self.forgotten, *self.dangling, *missing])
@@ -101,12 +103,28 @@ class Places:
         collection = self._view.iris.collection(iri) or "entities"
         return self._view.iris.record(collection, id[:_ORDERED_PART] + digest[_ORDERED_PART:])
 
+    def _made_before_erasure(self, new: Sequence[Description]) -> set[NamedNode]:
+        """The tombstone of a scope names no record, so their dates must tell."""
+        view = self._view
+        times = [
+            recorded_at(view, view.describe(tombstone, scopes))
+            for tombstone, forgot, scopes in view.every(KGS.forgot)
+            if isinstance(forgot, Literal) and scopes <= self._scopes
+        ]
+        return {one.iri for one in new if times and one.required_time(PROV.generatedAtTime) <= max(times)}
+
     def _buried(self, new: Sequence[Description]) -> set[NamedNode]:
         """What was forgotten here, and what the forgetting took or would have taken along."""
+        view = self._view
+        forgotten = {
+            term
+            for field in (KGS.forgot, KGS.forgotAlso)
+            for _, term, scopes in view.every(field)
+            if scopes == self._scopes
+        }
         names = {name for one in new for name in (*self._names(one), *links_of(one))}
-        own = {name for name in names if self._view.iris.collection(name)}
-        gone = {name for name in names if name in self._forgotten}
-        gone |= {name for name in own if self._stand_in(name) in self._forgotten}
+        gone = self.before_erasure | {name for name in names if name in forgotten}
+        gone |= {name for name in names if view.iris.collection(name) and self._stand_in(name) in forgotten}
         while True:
             gone = with_dependants(new, gone)
             if not (more := {one.iri for one in new if self._goes_with(one, gone)} - gone):

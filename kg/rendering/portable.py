@@ -1,5 +1,6 @@
 """A record as it travels: what was stated of it, without commits, periods or anything else of one store."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -12,12 +13,14 @@ from kg.memory.sessions import STANDING
 from kg.model.terms import KGS, PROV, RDF, Term
 from kg.model.values import to_literal
 from kg.rendering.fields import ESSENTIAL, LINKS, edited_part, fields_of, sort_of
+from kg.storage.change import Change
 from kg.storage.description import Description
 from kg.storage.periods import PROPOSED
 from kg.storage.view import View
 
-IMPORT = "import_rendered"
-MOMENT = timedelta(microseconds=1)
+_OWN = re.compile(r"term#|field#|agents/|[a-z_]+/\w+$")
+_IMPORT = "import_rendered"
+_MOMENT = timedelta(microseconds=1)
 _EDITS_SEARCHED = 1_000
 
 
@@ -55,12 +58,32 @@ def edited_at(view: View, record: Description) -> datetime | None:
         former = past.describe(record.iri, record.scopes)
         if not former or former.time(KGS.editedAt) != imported:
             break
-        if commit.operation != IMPORT and edited_part(sort, portable(past, former)) != edited_part(
+        if commit.operation != _IMPORT and edited_part(sort, portable(past, former)) != edited_part(
             sort, present
         ):
             # An edit outranks what it edited, even if that came from a clock that runs ahead.
-            return max(commit.time, (imported or present.required_time(PROV.generatedAtTime)) + MOMENT)
+            return max(commit.time, (imported or present.required_time(PROV.generatedAtTime)) + _MOMENT)
     return imported
+
+
+def date_conclusion(change: Change, iri: NamedNode) -> None:
+    """An edit that an import makes by itself comes just after the last one, so every store dates it alike."""
+    before = change.before.describe(iri, change.scopes)
+    here = portable(change.view, change.view.describe(iri, change.scopes))
+    times = [here.time(KGS.editedAt), here.time(PROV.generatedAtTime)]
+    times += [edited_at(change.before, before)] if before else []
+    change.set(iri, {KGS.editedAt: max(filter(None, times)) + _MOMENT}, change.scopes)
+
+
+def rendered_name(view: View, record: Description) -> NamedNode:
+    """Every store that holds a record under several refs renders it under the same one."""
+    return view.iris.from_ref(min(record.texts(KGS.renderedAs), default="")) or record.iri
+
+
+def rebased(iri: NamedNode, old: str, new: str) -> NamedNode:
+    """Only what kg names moves with the base, and not a user's own IRI that happens to be under it."""
+    is_own = iri.value.startswith(old) and _OWN.match(iri.value, len(old))
+    return NamedNode(new + iri.value.removeprefix(old)) if is_own else iri
 
 
 def links_of(record: Description, fields: Iterable[NamedNode] = LINKS) -> list[NamedNode]:

@@ -19,12 +19,11 @@ from kg.model.terms import KGS, PROV, RDF, RDFS, Term
 from kg.model.timeline import Interval
 from kg.model.values import from_literal, time_of, to_literal
 from kg.rendering import fields
-from kg.rendering.portable import changed
+from kg.rendering.portable import changed, rebased
 from kg.storage.description import Description
 from kg.storage.periods import ASSERTED, PROPOSED
 
 _CONFLICT = re.compile(r"^(?:<{7}|={7}|>{7})(?: |$)", re.MULTILINE)
-_OWN = re.compile(r"term#|field#|agents/|[a-z_]+/\w+$")
 
 
 @dataclass(frozen=True)
@@ -92,11 +91,7 @@ class Contents:
         self.records = sorted(records.values(), key=self._place)
 
     def _rebased(self, term: Term) -> Term:
-        if not isinstance(term, NamedNode) or not term.value.startswith(self._base):
-            return term
-        if _OWN.match(term.value, len(self._base)):
-            return NamedNode(self._iris.base + term.value.removeprefix(self._base))
-        return term
+        return rebased(term, self._base, self._iris.base) if isinstance(term, NamedNode) else term
 
     def _place(self, record: Description) -> tuple[int, str]:
         return COLLECTIONS.index(self._iris.collection(record.iri) or "entities"), record.iri.value

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.documents.scribe import Scribe
 from kg.memory import keys
 from kg.memory.facts import Fact
 from kg.memory.fields import field_properties
@@ -17,6 +16,7 @@ from kg.memory.writer import blaming
 from kg.model.errors import conflict
 from kg.model.terms import KGS, PROV, RDF
 from kg.ontology.shapes import value_of
+from kg.rendering.documents import Documents
 from kg.rendering.entities import Entities
 from kg.rendering.fields import EDITED, FIXED, GROWING, edited_part, sort_of
 from kg.rendering.placing import Places, key_of_note
@@ -32,8 +32,8 @@ _WITH_TRUST = ("notes", "facts", "insights", "documents")
 class Replay:
     def __init__(self, change: Change, places: Places) -> None:
         self._change, self._view, self._scopes, self._places = change, change.view, change.scopes, places
-        self._predicates, self._scribe = Predicates(change), Scribe(change)
-        self._entities = Entities(change, self._scribe)
+        self._predicates = Predicates(change)
+        self._entities, self._documents = Entities(change), Documents(change)
         self.created = Counter[str]()
         self.updated = 0
         self.merged = 0
@@ -47,9 +47,7 @@ class Replay:
                 written.append((sort_of(self._view.iris, record), local.iri))
         self.merged = self._entities.settle_merges()
         settle_arrivals(self._change, [iri for _, iri in written])
-        self._entities.write_documents()
-        # A link must not pull a name from the importer's other scopes into this one.
-        self._scribe.finish(looks_around=False)
+        self._documents.finish()
         for sort, iri in written:
             if not (before := self._change.before.describe(iri, self._scopes)):
                 self.created[sort] += 1
@@ -60,12 +58,12 @@ class Replay:
         sort, here = sort_of(self._view.iris, record), self._change.before.describe(record.iri, self._scopes)
         if not here:
             self._create(sort, record)
-        elif sort != sort_of(self._view.iris, here) and sort == "documents":
-            raise conflict("It is a document there, and another entity here. Forget one of the two.")
-        if (not here or sort == sort_of(self._view.iris, here)) and (
-            not here or self._wins(sort, record, here)
-        ):
             self._edit(sort, record)
+        elif sort == sort_of(self._view.iris, here):
+            if self._wins(sort, record, here):
+                self._edit(sort, record)
+        elif sort == "documents":
+            raise conflict("It is a document there, and another entity here. Forget one of the two.")
         self._grow(sort, record)
         self._note_names(record, rendered_as, is_new=not here)
 
@@ -115,7 +113,7 @@ class Replay:
         if record.terms(KGS.confidence) and record.text(KGS.trust) == here.text(KGS.trust) == PROPOSED:
             properties[KGS.confidence] = confidence_under(PROPOSED, record.value(KGS.confidence))
         if sort == "documents":
-            self._entities.place_document(record)
+            self._documents.place(record)
         elif sort == "entities":
             self._entities.describe(record, properties[KGS.confidence])
         else:

@@ -1,6 +1,7 @@
-"""Rendering a scope, and merging the folder into other stores."""
+"""Rendering a scope, and merging the folder into another store, which has another base."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -14,7 +15,7 @@ from tests.support.shell import Shell
 
 @pytest.fixture
 def other(tmp_path):
-    with Memory(tmp_path / "other") as opened:
+    with Memory(tmp_path / "other", base="https://example.org/kg/") as opened:
         yield opened
 
 
@@ -102,6 +103,51 @@ def test_of_two_documents_at_one_path_the_later_wins_in_both_stores(memory, othe
     assert rendered(memory)["documents/Plan.md"].startswith("Second.")
 
 
+def documents(memory):
+    """The first letter of each body by its file's name, which the vault's folder must agree with."""
+    files = {path: text for path, text in rendered(memory).items() if path.startswith("documents/")}
+    found = {Path(path).stem: text[0] for path, text in files.items()}
+    assert {one.stem: one.read_text() for one in memory.directory.rglob("*.md")} == found
+    return found
+
+
+def test_documents_may_trade_places_and_two_at_one_path_both_stay(memory, other):
+    for name in "ABC":
+        memory.write_document(path=f"{name}.md", body=name)
+    exchange(memory, other)
+    for path, to in ("AT", "BA", "TB"):
+        memory.move_document(path=f"{path}.md", to=f"{to}.md")
+    memory.move_document(path="C.md", to="D.md")
+    other.write_document(path="D.md", body="N")
+    exchange(memory, other)
+    assert documents(memory) == documents(other) == {"A": "B", "B": "A", "D": "C", "D 2": "N"}
+    assert rendered(memory) == rendered(other)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(["XY"], "YX"), (["XY", "ZX"], "YZ")])
+def test_merges_that_form_a_ring_leave_its_oldest_entity(memory, other, ours, theirs):
+    for name in "XYZ":
+        say(memory, name, "sells", "Tea")
+    exchange(memory, other)
+    for keep, drop in ours:
+        memory.merge(keep=keep, drop=drop)
+    other.merge(keep=theirs[0], drop=theirs[1])
+    exchange(memory, other)
+    exchange(memory, other)
+    assert {other.get(ref=name)["name"] for name in "".join(ours)} == {"X"}
+    assert rendered(memory) == rendered(other)
+
+
+def test_an_unmerge_of_equal_usernames_reaches_the_store_that_never_merged_them(memory, other):
+    for store, name in ((memory, "Ada"), (other, "Adam")):
+        store.create_entity(name=name, kind="Person", identifiers=[{"type": "username", "value": "ada"}])
+    assert other.import_rendered(files=turtle(memory))["merged"] == 1
+    other.unmerge(ref="Adam")
+    exchange(memory, other)
+    exchange(memory, other)
+    assert [one.get(ref="Adam")["name"] for one in (memory, other)] == ["Adam", "Adam"]
+
+
 STEP = st.tuples(
     st.booleans(), st.sampled_from(["say", "say", "end", "wrong", "describe", "swap"]), st.integers(0, 5)
 )
@@ -141,6 +187,28 @@ def test_what_was_forgotten_leaves_the_folder_and_does_not_return(memory):
     assert "zephyr" not in str(rendered(memory)).lower()
     assert own.read_text() == "Mine."
     assert memory.import_rendered(files=old)["commit"] is None
+
+
+def test_what_was_forgotten_does_not_return_under_a_ref_that_it_once_had(memory, other):
+    note = memory.remember(text="Zephyr is secret.")["note"]["ref"]
+    other.remember(text="Zephyr is secret.")
+    say(other, "Zephyr", "knows", "Zephyr Two")
+    memory.import_rendered(files=(old := turtle(other)))
+    memory.merge(keep="Zephyr", drop="Zephyr Two")
+    memory.forget(ref="Zephyr", cascade=True)
+    memory.forget(ref=note)
+    assert memory.import_rendered(files=old)["commit"] is None
+
+
+def test_a_forgotten_scope_returns_only_if_that_is_asked_for(memory, other):
+    fill(memory)
+    other.import_rendered(files=(old := turtle(memory)))
+    memory.forget_scope(scope="personal", confirm=True)
+    assert memory.import_rendered(files=old)["commit"] is None
+    other.remember(text="Said since.")
+    assert memory.import_rendered(files=turtle(other))["notes"] == 1
+    memory.import_rendered(files=old, include_forgotten=True)
+    assert rendered(memory) == rendered(other)
 
 
 def test_a_render_holds_nothing_of_other_scopes_and_can_go_into_one(memory):

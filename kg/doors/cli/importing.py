@@ -42,7 +42,8 @@ class ImportCommand(OperationCommand):
         properties = {
             name: one for name, one in entry.schema["properties"].items() if name not in _FROM_THE_DISK
         }
-        properties["overwrite"] = catalog()["import_documents"].schema["properties"]["overwrite"]
+        for operation, name in (("import_documents", "overwrite"), ("import_rendered", "include_forgotten")):
+            properties[name] = catalog()[operation].schema["properties"][name]
         entry = entry._replace(schema={"properties": properties | table_options()}, positional=[])
         super().__init__(entry, "import", [COLUMN_OPTION])
         self.params[0].metavar = "PATH"

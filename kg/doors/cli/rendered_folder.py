@@ -14,7 +14,7 @@ from kg.model import limits
 from kg.model.renders import INDEX, ONTOLOGY, files_in, mark_of
 
 _OPERATION = "import_rendered"
-_OPTIONS = ("scope", "dry_run", "idempotency_key")
+_OPTIONS = ("scope", "dry_run", "idempotency_key", "include_forgotten")
 
 
 def is_rendered(name: str) -> bool:

@@ -2069,6 +2069,7 @@ class Operations(ABC):
         self,
         files: Mapping[str, Any],
         *,
+        include_forgotten: bool | None = None,
         scope: str | Sequence[str] | None = None,
         dry_run: bool | None = None,
         idempotency_key: str | None = None,
@@ -2077,6 +2078,7 @@ class Operations(ABC):
         """Merge a folder that `kg admin render` wrote, with its dates, trust and retractions, in one commit.
 
         files: The text of each .ttl file, by its path in the folder.
+        include_forgotten: Also bring back what this store has forgotten.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
