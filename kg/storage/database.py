@@ -15,6 +15,7 @@ log = logging.getLogger(__name__)
 _PRIMARY_CODE = 0xFF
 _ROWS_PER_SCAN = 2_000
 _FAULTS_LISTED = 5
+_ALWAYS_CHECKED_BYTES = 16 * 1024 * 1024
 
 
 class UnreachableError(KgError):
@@ -131,9 +132,10 @@ def stored_version(path: Path) -> int:
 def open_disposable(path: Path, schema: str, version: int) -> Database:
     """Open a file that holds nothing irreplaceable. One that is damaged or of another version starts anew."""
     path.parent.mkdir(exist_ok=True)
+    check = "PRAGMA quick_check(sqlite_schema)" if _is_large_and_closed(path) else "PRAGMA quick_check(1)"
     try:
         with closing(sqlite3.connect(path)) as probe:
-            [verdict] = probe.execute("PRAGMA quick_check(1)").fetchone()
+            [verdict] = probe.execute(check).fetchone()
         if verdict != "ok":
             log.warning("%s is damaged (%s) and will be made again", path, verdict)
         elif stored_version(path) == version:
@@ -146,6 +148,12 @@ def open_disposable(path: Path, schema: str, version: int) -> Database:
     database = Database(path, durable=False)
     database.create(schema, version)
     return database
+
+
+def _is_large_and_closed(path: Path) -> bool:
+    """Reading all of such a file would make every start slower as the store grows. A crash leaves the log."""
+    is_large = path.exists() and path.stat().st_size > _ALWAYS_CHECKED_BYTES
+    return is_large and not path.with_name(f"{path.name}-wal").exists()
 
 
 def faults_in(path: Path) -> list[str]:
