@@ -1,14 +1,17 @@
 """Takes the bytes of what was forgotten off the disk."""
 
 import os
+import zipfile
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from kg.admin.backup.contents import BACKUPS
+from kg.admin.backup.archive import DRAFT, Reader
+from kg.admin.backup.contents import BACKUPS, BEFORE_UPGRADE
 from kg.admin.check import last_commit, side_databases
 from kg.admin.rebuild import renew_layers, reporting_disk_errors
 from kg.documents.auditing import drop_abandoned_drafts
-from kg.model.errors import unavailable
+from kg.model.errors import KgError, unavailable
 from kg.operations.arguments import Reply, Request
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
@@ -36,27 +39,43 @@ def compact_store(call: Call, request: CompactStore) -> StoreCompacted:
     services = call.services
     directory, commit = services.store.directory, last_commit(services)
     before = bytes_under(directory)
-    with reporting_disk_errors("compaction"):
-        renew_layers(call)
+    with services.copying.alone(), reporting_disk_errors("compaction"):
+        renew_layers(call, keep_closures=True)
         drop_abandoned_drafts(services.store, services.vault)
         services.blobs.sweep()
         services.clear_findings()
         _compact_databases(services)
         _empty_logs(directory)
+        warnings = list(_clear_backups(directory / BACKUPS, services.store.layers.journal.erased_through))
     if not services.workers.wait_for_retired(_SECONDS_FOR_WORKERS):
         raise unavailable(
             "A query or a job still works on an old copy of the graph, which goes when it ends. "
             "All else is compacted. Wait for it or cancel it, and compact again."
         )
     return StoreCompacted(
-        commit=commit,
-        bytes_before=before,
-        bytes_after=bytes_under(directory),
-        warnings=[
-            f"The backup {path} may hold what has been forgotten since. Delete it once it is not needed."
-            for path in sorted((directory / BACKUPS).glob("*"))
-        ],
+        commit=commit, bytes_before=before, bytes_after=bytes_under(directory), warnings=warnings
     )
+
+
+def _clear_backups(folder: Path, erased_through: int) -> Iterator[str]:
+    """kg deletes only what it made unasked. Yields what the operator should know."""
+    for path in sorted(folder.glob("*")):
+        if path.name.startswith(DRAFT):
+            path.unlink()
+        elif _last_commit_in(path) >= erased_through:
+            continue
+        elif path.match(BEFORE_UPGRADE.format("[0-9]*")):
+            path.unlink()
+            yield f"{path}, made before an upgrade, was deleted, since it is older than the last forget."
+        else:
+            yield f"The backup {path} may hold what was forgotten since. Delete it once it is not needed."
+
+
+def _last_commit_in(backup: Path) -> int:
+    """0 if it cannot be told."""
+    with suppress(OSError, ValueError, KgError, zipfile.BadZipFile), backup.open("rb") as file:
+        return Reader(file).manifest.commit
+    return 0
 
 
 def _compact_databases(services: Services) -> None:

@@ -36,7 +36,7 @@ def rebuild_store(call: Call, request: RebuildStore) -> StoreRebuilt:
     return StoreRebuilt(ok=not problems, commit=last_commit(services), problems=problems)
 
 
-def renew_layers(call: Call) -> None:
+def renew_layers(call: Call, *, keep_closures: bool = False) -> None:
     services = call.services
     if damage := in_journal(services):
         raise unavailable(
@@ -51,6 +51,8 @@ def renew_layers(call: Call) -> None:
             "free. Free disk space and try again."
         )
     with maintaining(call) as maintenance:
+        if keep_closures:
+            maintenance.keep_closures()
         maintenance.renew()
     services.workers.retire()
     services.embeddings.catch_up()

@@ -19,6 +19,7 @@ from kg.storage.audit import Audit
 from kg.storage.blobs import Blobs
 from kg.storage.change import Change
 from kg.storage.compilations import Compilations
+from kg.storage.gate import Gate
 from kg.storage.jobs import Jobs
 from kg.storage.store import Intent, Store
 from kg.storage.turns import Share
@@ -58,6 +59,8 @@ class Services:
     audit: Audit
     clear_findings: Callable[[], None]
     """Takes what was forgotten out of the reasoner's reports now, where a job would do it later."""
+    copying: Gate = field(default_factory=Gate, kw_only=True)
+    """Backups share it. Compaction takes it alone, since a backup holds on to old pages and blobs."""
 
     @property
     def access(self) -> Access:

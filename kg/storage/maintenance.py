@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pyoxigraph import NamedNode, Quad
@@ -79,6 +80,19 @@ class Maintenance:
             with self._gate.shared():
                 self._layers.backlog.work()
         return IndexSurvey(self._layers.text, self._replay.entries)
+
+    def keep_closures(self) -> None:
+        """Copy what `reason` found, which is in no commit. A forget has dropped those that it touched."""
+        live, inferences = self._layers.quads, self._replay.quads.inferences
+        if live.commit != self._replay.quads.commit:
+            return
+        closures = {}
+        with self._gate.shared(), suppress(RuntimeError, OSError):  # The graph may be damaged.
+            for graph, scopes in live.inferences.reasoned.standing.items():
+                closures[scopes] = [quad.triple for quad in live.match(None, None, None, graph)]
+        for scopes, triples in closures.items():
+            with inferences.up_to_date():
+                inferences.reasoned.keep(inferences.premises, scopes, triples)
 
     def renew(self) -> None:
         """Each layer changes in one step, so after a crash it is the old one, the new one, or absent."""

@@ -5,7 +5,7 @@ whole as soon as any triple of those scopes does. Additions leave it true, since
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from uuid import uuid4
 
 from pyoxigraph import NamedNode, Quad, Triple
@@ -29,6 +29,10 @@ class Reasoned:
     @property
     def is_outdated(self) -> bool:
         return bool(self._outdated)
+
+    @property
+    def standing(self) -> Mapping[NamedNode, ScopeSet]:
+        return self._standing
 
     def graphs_within(self, readable: ScopeSet) -> dict[NamedNode, ScopeSet]:
         return {graph: scopes for graph, scopes in self._standing.items() if scopes <= readable}

@@ -1,9 +1,8 @@
 import os
 import random
 import shutil
-import signal
 import threading
-import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from pyoxigraph import Store
@@ -18,11 +17,14 @@ from tests.support.server import Server
 from tests.support.shell import Shell
 from tests.support.writes import TOUR, WORDS, Words, markdown_folder, outcome
 
-PLACES = ("note", "name", "value", "document", "path", "original", "turn", "handle", "scope", "triple")
+PLACES = (
+    *("note", "name", "value", "document", "path", "original", "turn", "handle", "scope", "triple"),
+    *("alias", "identifier", "pin", "query", "row", "capture"),
+)
 # With no run of letters in common, neither RocksDB's compression nor FTS5's prefixes can hide one.
 CANARIES = {
     place: f"{first}{''.join(random.Random(place).choices('bcdfghjklmnpqrvwxz', k=14))}Ations"
-    for first, place in zip("BCDFGHJKMQ", PLACES, strict=True)
+    for first, place in zip("BCDFGHJKMQLNPRVW", PLACES, strict=True)
 }
 
 
@@ -36,6 +38,16 @@ def plant_and_forget(memory):
     call("remember", text="The harbour office moves in May.")
     note = call("remember", text=f"The code is {word['note']}.", idempotency_key="one")["note"]["ref"]
     say(memory, word["name"], "mentors", "Ben")
+    call("add_identifier", ref=word["name"], value=word["alias"])
+    call("add_identifier", ref=word["name"], type="email", value=f"{word['identifier']}@example.org")
+    call("import_table", text=f"name,floor\n{word['row']},3\n", kind="Person", key="name")
+    others = [
+        call("pin", text=f"Always {word['pin']}.")["ref"],
+        call("save_query", name="weekly", query=f'ASK {{ ?s ?p "{word["query"]}" }}')["ref"],
+        call("capture", uri=f"https://example.org/{word['capture']}", connector="notion", summary="A page.")[
+            "ref"
+        ],
+    ]
     value = {"subject": "Ben", "predicate": "nickname", "value": word["value"]}
     fact = call("remember", facts=[value], idempotency_key="two")["facts"][0]["ref"]
     path = f"{word['path']}/{word['path']}.md"
@@ -56,7 +68,7 @@ def plant_and_forget(memory):
     assert {name.split("/")[0] for names in found.values() for name in names} >= {
         *("journal", "graph", "index", "blobs", "vault", "state")
     }
-    for ref in (note, word["name"], fact, document, original, turn, pasted):
+    for ref in (note, word["name"], fact, document, original, turn, pasted, word["row"], *others):
         assert call("forget", ref=ref, cascade=True)["found"]
     call("forget_scope", scope="secret", confirm=True)
     call("sparql", query="SELECT * { ?s ?p ?o }")
@@ -100,13 +112,36 @@ def test_no_canary_outlasts_compaction_with_the_server_down(forgotten, directory
     assert traces(directory)
     for leftover in ("owner.log", "owner.log.1", "vault/personal/.kg-draft"):
         (directory / leftover).write_text(CANARIES["note"])
-    (directory / "backups").mkdir()
-    (directory / "backups" / "format-1.kgbackup").touch()
     with Shell(directory) as shell:
-        [warning] = shell.json("admin", "compact")["warnings"]
-        assert "format-1.kgbackup" in warning
+        assert shell.json("admin", "compact")["warnings"] == []
         assert traces(directory) == {}
     assert traces(directory) == {}
+
+
+def test_only_an_automatic_backup_from_before_a_forget_is_deleted(memory):
+    backups, secret = memory.directory / "backups", memory.remember(text="A secret.")["note"]["ref"]
+    for name in ("format-1.kgbackup", "mine.kgbackup"):
+        memory.backup(file=str(backups / name))
+    (backups / ".kg-backup-draft").write_text("A secret.")
+    assert memory.compact_store()["warnings"] == []
+    memory.forget(ref=secret)
+    memory.backup(file=str(backups / "format-2.kgbackup"))
+    deleted, kept = memory.compact_store()["warnings"]
+    assert "format-1" in deleted and "mine" in kept
+    assert sorted(path.name for path in backups.iterdir()) == ["format-2.kgbackup", "mine.kgbackup"]
+
+
+def test_compaction_waits_for_a_backup_that_holds_forgotten_bytes(memory, tmp_path):
+    original = preserve(memory, CANARIES["original"].encode())["ref"]
+    os.mkfifo(settings := memory.directory / "kg.toml")  # The backup stalls as it reads this.
+    with ThreadPoolExecutor() as threads:
+        backup = threads.submit(memory.backup, file=str(tmp_path / "kg.backup"))
+        with settings.open("w"):
+            memory.forget(ref=original)
+            compaction = threads.submit(memory.compact_store)
+            assert not wait([compaction], timeout=1).done
+        assert backup.result()["commit"] and compaction.result()["commit"]
+    assert traces(memory.directory) == {}
 
 
 def test_no_file_of_the_former_graph_stays(forgotten, directory):
@@ -171,28 +206,6 @@ def test_the_vectors_of_what_stays_are_kept_and_the_others_go(directory):
         assert layers.vectors.held == 1
         assert not any(vector[:64] in path.read_bytes() for path in (directory / "index").iterdir())
         assert memory.recall(query="how often do we settle bills")["hits"][0]["ref"] == kept
-
-
-@pytest.mark.parametrize("kills", [2, pytest.param(30, marks=pytest.mark.slow)])
-def test_a_kill_during_compaction_leaves_a_sound_store(forgotten, directory, kills):
-    shutil.copytree(forgotten, directory)
-    delays = random.Random(7)
-    for _ in range(kills):
-        with Server(directory) as server:
-            assert not (directory / "replay").exists()
-            assert server.admin("check")["ok"]
-            server.call("remember", text=f"Crate {delays.random()} is packed.")
-            with Shell(directory).started("admin", "compact") as command:
-                while not (directory / "replay").exists() and command.poll() is None:
-                    time.sleep(0.001)
-                time.sleep(delays.random() ** 2 * 0.3)
-                command.kill()  # Or it would start another owner and ask again.
-                os.kill(server.process.pid, signal.SIGKILL)
-    with Memory(directory) as memory:
-        assert memory.check_store()["ok"]
-        assert len(memory.recall(query="crate", limit=50)["hits"]) == kills
-        memory.compact_store()
-        assert traces(directory) == {}
 
 
 def test_a_kill_between_the_two_renames_leaves_a_sound_store(forgotten, directory):

@@ -74,6 +74,7 @@ def test_the_closure_is_queryable_until_a_premise_goes(memory):
     assert memory.why(triple={"subject": EX.ann, "predicate": EX.uncle, "object": EX.cy})["rule"] == "owl2_rl"
 
     insert(memory, ":ann :uncle :cy", scope="other")
+    memory.compact_store()
     memory.restart()
     assert (count(memory, ":ann :uncle :cy"), count(memory, ":ann :uncle :cy", scopes="personal")) == (1, 1)
 

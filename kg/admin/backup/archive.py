@@ -22,6 +22,7 @@ from kg.storage.journal import FORMAT
 
 ARCHIVE_FORMAT = 1
 MANIFEST = "manifest.json"
+DRAFT = ".kg-backup-"
 _MARK = b"kg backup sha256:"
 _DIGEST_BYTES = 64
 
@@ -59,7 +60,7 @@ class Writer:
 @contextmanager
 def writing(path: Path, manifest: Manifest) -> Iterator[Writer]:
     """The file appears whole or not at all, and only this user can read it."""
-    descriptor, draft = tempfile.mkstemp(prefix=".kg-backup-", dir=path.parent)
+    descriptor, draft = tempfile.mkstemp(prefix=DRAFT, dir=path.parent)
     try:
         with os.fdopen(descriptor, "w+b") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -19,6 +19,7 @@ from kg.storage.layers import BLOBS, JOURNAL, VAULT
 COMMITS, AUDIT = f"{JOURNAL}/journal", f"{JOURNAL}/audit"
 JOBS, LEDGER = "state/jobs", "state/vault"
 SETTINGS, BACKUPS = "kg.toml", "backups"
+BEFORE_UPGRADE = "format-{}.kgbackup"
 _ROWS_IN_A_CHUNK = 500
 
 
@@ -119,7 +120,7 @@ def packing(directory: Path, file: Path) -> Iterator[Packer]:
 
 def back_up_before_upgrade(directory: Path, format: int) -> Path:
     """Nothing has the store open. The ledger tells which of the vault's files a crash left behind."""
-    file = directory / BACKUPS / f"format-{format}.kgbackup"
+    file = directory / BACKUPS / BEFORE_UPGRADE.format(format)
     with packing(directory, file) as packer, closing(Dump(database_file(directory, COMMITS))) as journal:
         packer.jobs()
         packer.journal(journal)

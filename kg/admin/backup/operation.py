@@ -32,7 +32,7 @@ def backup(call: Call, request: Backup) -> BackupWritten:
     """Write the whole store, as it is at one commit, to one file. Writes go on meanwhile."""
     directory = call.services.store.directory
     file = _checked_target(request.file, directory.resolve())
-    with packing(directory, file) as packer:
+    with call.services.copying.shared(), packing(directory, file) as packer:
         _pack(call.services, packer)
     number = packer.manifest.commit
     return BackupWritten(
