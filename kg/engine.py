@@ -37,10 +37,13 @@ from kg.sources.awaiting import SYNC, Awaiting, clear_reasons
 from kg.sources.extraction import EXTRACT, run_extract
 from kg.sources.syncing import run_sync
 from kg.storage.audit import Audit
-from kg.storage.blobs import Blobs
+from kg.storage.blobs import Naming
+from kg.storage.choosing import open_backend
 from kg.storage.compilations import Compilations
-from kg.storage.jobs import EMBED, INDEX_IMPORTS, QUEUE_EXTRACTIONS, Job, Jobs, Report
-from kg.storage.layers import BLOBS, JOURNAL
+from kg.storage.database import UnreachableError
+from kg.storage.job_table import Job
+from kg.storage.jobs import EMBED, INDEX_IMPORTS, QUEUE_EXTRACTIONS, Jobs, Report
+from kg.storage.layers import JOURNAL
 from kg.storage.migrations import migrate
 from kg.storage.store import Rules, Store
 from kg.storage.usage import Usage
@@ -114,9 +117,13 @@ class Engine:
             awaiting = Awaiting(settings)
 
             def committed() -> None:
-                touched.commit()
                 awaiting.committed(jobs)
                 _follow_up(store, jobs, embedders)
+
+            def erased() -> None:
+                workers.retire()
+                note_erasure(jobs)
+                clear_reasons(jobs)
 
             rules = Rules(
                 consequences=[
@@ -129,15 +136,17 @@ class Engine:
                     erase_summaries,
                     retire_findings,
                     awaiting.mark,
-                    touched.draft,
                 ],
                 validate=partial(validate, strict=settings.strict),
                 index_entries=index_entries,
+                revised=touched.note,
                 committed=committed,
-                erasing=lambda change: erase_handles(compilations, change),
-                erased=self._let_go_of_erased,
+                erasing=lambda view, quads: erase_handles(compilations, view, quads),
+                erased=erased,
             )
-            store = Store(directory, settings, rules)
+            backend = open_backend(directory, settings.journal)
+            opened.callback(backend.close)
+            store = Store(backend, settings, rules)
             opened.callback(store.close)
             audit = Audit(directory / JOURNAL / "audit.sqlite")
             opened.callback(audit.close)
@@ -145,7 +154,7 @@ class Engine:
             opened.callback(usage.close)
             compilations = Compilations(directory / "state" / "compilations.sqlite")
             opened.callback(compilations.close)
-            jobs = Jobs(directory / "state" / "jobs.sqlite")
+            jobs = Jobs(backend.jobs_file, backend.shared_jobs(), store.follow)
             opened.callback(jobs.close)
             workers = WorkerPool(directory / "workers", settings.workers, settings.worker_memory_mb)
             opened.callback(workers.close)
@@ -153,10 +162,13 @@ class Engine:
             opened.callback(embedders.close)
             reranker = Reranker(settings)
             opened.callback(reranker.close)
+            store.follow()
             vault = Vault(store, touched)
             opened.callback(vault.close)
+            store.follower.start(vault.flush)
+            opened.callback(store.follower.close)
             reserve = settings.disk_reserve_mb * limits.MIB
-            blobs = Blobs(directory / BLOBS, reserve, partial(unnamed_blobs, store))
+            blobs = backend.open_blobs(reserve, Naming(partial(unnamed_blobs, store), store.between_writes))
             resume_conversions(store, jobs)
             jobs.start(
                 {
@@ -193,11 +205,6 @@ class Engine:
             """Where it is served over HTTP, once it is."""
             self._opened = opened.pop_all()
 
-    def _let_go_of_erased(self) -> None:
-        self.services.workers.retire()
-        note_erasure(self.services.jobs)
-        clear_reasons(self.services.jobs)
-
     def run(self, name: str, arguments: dict[str, Any], call: Call) -> dict[str, Any]:
         """The only error that it raises is `KgError`."""
         try:
@@ -225,7 +232,10 @@ class Engine:
     @property
     def is_busy(self) -> bool:
         services = self.services
-        return bool(services.jobs.in_states("queued", "running")) or services.embedders.state == "running"
+        try:
+            return services.embedders.state == "running" or bool(services.jobs.in_states("queued", "running"))
+        except UnreachableError:
+            return False
 
     def close(self) -> None:
         self._opened.close()

@@ -15,7 +15,7 @@ from kg.operations.arguments import (
 )
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
-from kg.storage.jobs import JobState
+from kg.storage.job_table import JobState
 
 
 class ListJobs(Request):

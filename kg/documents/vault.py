@@ -18,8 +18,7 @@ from kg.documents.paths import folder_name, path_fault, path_key, tidied
 from kg.memory.documents import as_document
 from kg.model.errors import KgError
 from kg.model.scopes import EVERYTHING, Caller, Role, ScopeSet
-from kg.storage import graphs
-from kg.storage.change import Change
+from kg.storage.description import Revision
 from kg.storage.layers import VAULT
 from kg.storage.store import Store
 
@@ -31,30 +30,25 @@ _SETTLING_SECONDS = 0.5
 """An editor may still be writing a file that is younger."""
 _PROBLEMS_SHOWN = 5
 
-Paths = dict[ScopeSet, set[str] | None]
-"""Path keys by scope set. None stands for all that are mirrored."""
+Paths = dict[ScopeSet, set[str]]
+"""Path keys by scope set."""
 
 
 class Touched:
-    """The paths whose documents commits have changed. The store calls both hooks under its write lock."""
+    """The paths whose documents commits have changed."""
 
     def __init__(self) -> None:
-        self._drafted: Paths = {}
         self._committed: list[Paths] = []
 
-    def draft(self, change: Change) -> None:
-        paths = defaultdict[ScopeSet, set[str]](set)
-        for after in change.draft.descriptions.values():
+    def note(self, revisions: list[Revision]) -> None:
+        """The store calls it under its write lock."""
+        paths: Paths = defaultdict(set)
+        for before, after in revisions:
             if as_document(after) or not after:
-                versions = map(as_document, (change.before.describe(after.iri, after.scopes), after))
-                for document in filter(None, versions):
+                for document in filter(None, map(as_document, (before, after))):
                     paths[after.scopes].add(path_key(document.path))
-        erased = filter(None, map(graphs.scopes_of_records, change.erasure.graphs))
-        self._drafted = {**paths, **dict.fromkeys(erased)}
-
-    def commit(self) -> None:
-        if self._drafted:
-            self._committed.append(self._drafted)
+        if paths:
+            self._committed.append(paths)
 
     def __bool__(self) -> bool:
         return bool(self._committed)
@@ -63,9 +57,7 @@ class Touched:
         return self._committed[0]
 
     def waiting(self, scopes: ScopeSet, key: str) -> bool:
-        return any(
-            scopes in one and ((keys := one[scopes]) is None or key in keys) for one in self._committed
-        )
+        return any(key in one.get(scopes, ()) for one in self._committed)
 
     def drop_first(self) -> None:
         del self._committed[0]
@@ -203,8 +195,7 @@ class Vault:
     def _put_out(self) -> None:
         while self._touched:
             for scopes, keys in self._touched.first().items():
-                mirror = self._mirror(scopes)
-                mirror.reconcile(dict.fromkeys(mirror.agreed if keys is None else keys), just_written=True)
+                self._mirror(scopes).reconcile(dict.fromkeys(keys), just_written=True)
             self._touched.drop_first()
 
     def _catch_up(self) -> None:

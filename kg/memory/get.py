@@ -24,7 +24,7 @@ from kg.operations.arguments import (
     required,
 )
 from kg.operations.declaration import Effect, operation
-from kg.storage.jobs import Job
+from kg.storage.job_table import Job
 from kg.storage.view import View
 
 

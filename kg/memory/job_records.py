@@ -8,7 +8,7 @@ from kg.model.errors import not_found, quoted
 from kg.model.refs import BARE_ID
 from kg.operations.arguments import Reply, Time
 from kg.operations.call import Call
-from kg.storage.jobs import Job, JobState, Result
+from kg.storage.job_table import Job, JobState, Result
 from kg.storage.view import View
 
 _COLLECTION = "jobs"

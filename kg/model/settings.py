@@ -59,6 +59,8 @@ class Settings(BaseModel):
 
     base: str | None = None
     """The start of the store's IRIs, ending in `/` or `:`; `urn:kg:` if unset. Fixed at its creation."""
+    journal: str | None = None
+    """A `postgresql://` URL, for a store that several servers share. The data directory remembers it."""
     embedder: str = DEFAULT_EMBEDDER
     """A model's name on the Hugging Face hub, a folder that holds one, or `none` for keywords alone."""
     embedder_url: str | None = None

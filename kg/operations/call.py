@@ -73,6 +73,8 @@ class Services:
     def degraded(self, caller: Caller) -> list[str]:
         cause = self.store.behind
         behind = [f"The latest write is saved but not yet readable: {caller.told(cause)}"] if cause else []
+        if lag := self.store.follower.lag:
+            behind.append(f"Other servers' latest writes may not show here yet: {caller.told(lag)}")
         return behind + self.embeddings.degraded(caller) + self.reranker.degraded()
 
 

@@ -20,7 +20,8 @@ from kg.originals.keeping import add_note
 from kg.originals.records import Conversion, Original
 from kg.storage.blobs import Blobs
 from kg.storage.change import Change
-from kg.storage.jobs import Job, Jobs, Report, Result
+from kg.storage.job_table import Job, Result
+from kg.storage.jobs import Jobs, Report
 from kg.storage.store import Intent, Store
 from kg.storage.view import View
 from kg.storage.workers import JobDeadline, WorkerPool

@@ -14,7 +14,8 @@ from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
 from kg.reasoning.closure import Closure, close_snapshot
 from kg.reasoning.report import REASON, still_known
-from kg.storage.jobs import Job, Report, Result
+from kg.storage.job_table import Job, Result
+from kg.storage.jobs import Report
 from kg.storage.store import Store
 from kg.storage.view import View
 from kg.storage.workers import JobDeadline, WorkerPool

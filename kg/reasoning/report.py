@@ -1,6 +1,5 @@
 """A `reason` job's result: put into words for its owner, and cleared of what has been forgotten."""
 
-import sqlite3
 from contextlib import suppress
 
 from pyoxigraph import NamedNode
@@ -12,7 +11,9 @@ from kg.model.scopes import EVERYTHING, Caller
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import Reply, unless_empty
 from kg.reasoning.findings import Finding
-from kg.storage.jobs import Jobs, Result
+from kg.storage.database import DATABASE_ERRORS
+from kg.storage.job_table import Result
+from kg.storage.jobs import Jobs
 from kg.storage.store import Store
 from kg.storage.view import View
 
@@ -99,7 +100,7 @@ def still_known(view: View, result: Result) -> Result:
 
 def note_erasure(jobs: Jobs) -> None:
     """Never raises, since the erasure is durable by now. `read_report` hides what a failure leaves."""
-    with suppress(sqlite3.Error):
+    with suppress(*DATABASE_ERRORS):
         if jobs.with_results(REASON):
             jobs.ensure(CLEAR_FINDINGS)
 

@@ -20,7 +20,8 @@ from kg.recall.model_service import (
     reason_of,
 )
 from kg.recall.onnx_embedder import OnnxEmbedder
-from kg.storage.jobs import EMBED, Job, Jobs, Report
+from kg.storage.job_table import Job
+from kg.storage.jobs import EMBED, Jobs, Report
 from kg.storage.vector_index import VectorIndex
 
 _LOCAL_BATCH, _ENDPOINT_BATCH = 16, 64

@@ -1,6 +1,5 @@
 """Notes that are to be extracted unasked. The commit of each one marks it, so no crash loses its job."""
 
-import sqlite3
 import threading
 from contextlib import suppress
 from typing import Any
@@ -14,6 +13,7 @@ from kg.model.settings import Settings
 from kg.model.terms import KGS, RDF
 from kg.sources.extraction import EXTRACT, default_extractor
 from kg.storage.change import Change
+from kg.storage.database import DATABASE_ERRORS
 from kg.storage.jobs import QUEUE_EXTRACTIONS, Jobs
 from kg.storage.store import Store
 
@@ -45,7 +45,7 @@ def await_extraction(change: Change, note: NamedNode, settings: Settings) -> Non
 
 def clear_reasons(jobs: Jobs) -> None:
     """Never raises, since the erasure is durable by now."""
-    with suppress(sqlite3.Error), clearing:
+    with suppress(*DATABASE_ERRORS), clearing:
         for kind in (EXTRACT, SYNC):
             jobs.replace_errors(kind, _CLEARED)
         for job in jobs.with_results(SYNC):
@@ -74,14 +74,14 @@ class Awaiting:
 
     def committed(self, jobs: Jobs) -> None:
         """Never raises: the commit is durable, and the next one or the next start finds its marks."""
-        with suppress(sqlite3.Error):
+        with suppress(*DATABASE_ERRORS):
             if self._are_new_marks:
                 jobs.ensure(QUEUE_EXTRACTIONS)
                 self._are_new_marks = False
 
     def resume(self, store: Store, jobs: Jobs) -> None:
         """Do what the last owner may have died before. A store that cannot do it yet must still open."""
-        with suppress(sqlite3.Error, KgError):
+        with suppress(*DATABASE_ERRORS, KgError):
             if store.layers.journal.erased_through == store.last_commit.number:
                 clear_reasons(jobs)
             self.queue(store, jobs)

@@ -26,7 +26,7 @@ from kg.sources.destination import OutsideWrite, mandate
 from kg.sources.items import digest
 from kg.sources.syncing import Run, SyncReport
 from kg.storage.change import Change
-from kg.storage.jobs import JobState
+from kg.storage.job_table import JobState
 from kg.storage.view import View
 
 

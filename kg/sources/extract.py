@@ -17,7 +17,7 @@ from kg.sources.destination import mandate
 from kg.sources.extraction import EXTRACT, default_extractor
 from kg.sources.language_model import require_model
 from kg.storage.change import Change
-from kg.storage.jobs import JobState
+from kg.storage.job_table import JobState
 from kg.storage.periods import PROPOSED
 
 

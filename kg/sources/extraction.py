@@ -24,7 +24,8 @@ from kg.sources.destination import acting
 from kg.sources.interruption import Interruption
 from kg.sources.outline import Outline, read_outline
 from kg.storage.change import Change
-from kg.storage.jobs import Job, Report, Result
+from kg.storage.job_table import Job, Result
+from kg.storage.jobs import Report
 from kg.storage.periods import PROPOSED
 from kg.storage.store import Intent, Store
 from kg.storage.view import View

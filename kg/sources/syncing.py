@@ -26,7 +26,8 @@ from kg.sources.items import Item
 from kg.sources.ledger import Standing
 from kg.storage.change import Change
 from kg.storage.description import Description
-from kg.storage.jobs import Job, Jobs, Report
+from kg.storage.job_table import Job
+from kg.storage.jobs import Jobs, Report
 from kg.storage.store import Intent, Store
 
 _BATCH_ITEMS = 50

@@ -17,6 +17,7 @@ _TABLES = (
     "projects (name TEXT PRIMARY KEY, scope TEXT NOT NULL)",
     Tokens.TABLE,
 )
+ACCESS_TABLES = [table.split()[0] for table in _TABLES]
 ACCESS_SCHEMA = ";".join(f"CREATE TABLE {table}" for table in _TABLES)
 _GRANT = "INSERT INTO grants VALUES (?, ?, ?) ON CONFLICT (holder, scope) DO UPDATE SET role = excluded.role"
 _NO_CLAIMS: Mapping[str, Role] = MappingProxyType({})

@@ -7,9 +7,11 @@ import re
 import shutil
 import tempfile
 import threading
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from kg.model.errors import KgError, unavailable
@@ -28,11 +30,44 @@ def stored_blobs(folder: Path) -> list[str]:
     return [path.name for path in folder.glob("*") if _DIGEST.fullmatch(path.name)]
 
 
-class Blobs:
-    """`unnamed` picks, of some digests, those that no record names."""
+@dataclass(frozen=True)
+class Naming:
+    """How the records name blobs."""
 
-    def __init__(self, folder: Path, reserve: int, unnamed: Callable[[list[str]], Iterable[str]]) -> None:
-        self._folder, self._reserve, self._unnamed = folder, reserve, unnamed
+    unnamed: Callable[[list[str]], Iterable[str]]
+    """Picks, of some digests, those that no record names."""
+    between_writes: Callable[[], AbstractContextManager[None]]
+
+
+class Blobs(ABC):
+    @abstractmethod
+    def keeping(self, content: bytes) -> AbstractContextManager[None]:
+        """The bytes stay if a commit that this thread makes inside the block names them."""
+
+    @abstractmethod
+    def keeping_all(self) -> AbstractContextManager[None]:
+        """A dump that is made inside the block keeps its blobs until the block ends."""
+
+    @abstractmethod
+    def sweep(self) -> None:
+        """Delete every blob that no record names. Never raises: the next sweep takes what this one leaves."""
+
+    @abstractmethod
+    def _content(self, digest: str) -> bytes | None: ...
+
+    def read(self, digest: str) -> bytes:
+        content = self._content(digest) if _DIGEST.fullmatch(digest) else None
+        if content is None or digest_of(content) != digest:
+            raise unavailable(
+                "The stored bytes are missing or no longer match their SHA-256. "
+                "Preserve the same file again, or restore blobs/ from a backup."
+            )
+        return content
+
+
+class BlobFolder(Blobs):
+    def __init__(self, folder: Path, reserve: int, naming: Naming) -> None:
+        self._folder, self._reserve, self._unnamed = folder, reserve, naming.unnamed
         self._lock = threading.Lock()
         self._held = Counter[str]()
         self._copiers = 0
@@ -42,7 +77,6 @@ class Blobs:
 
     @contextmanager
     def keeping(self, content: bytes) -> Iterator[None]:
-        """The bytes are on the disk inside the block, and stay if a commit there names them."""
         digest = digest_of(content)
         with self._lock:
             self._held[digest] += 1
@@ -56,7 +90,6 @@ class Blobs:
 
     @contextmanager
     def keeping_all(self) -> Iterator[None]:
-        """None is deleted until the block ends."""
         with self._lock:
             self._copiers += 1
         try:
@@ -89,24 +122,16 @@ class Blobs:
                 "Free disk space and try again."
             ) from None
 
-    def read(self, digest: str) -> bytes:
+    def _content(self, digest: str) -> bytes | None:
         try:
-            content = (self._folder / digest).read_bytes() if _DIGEST.fullmatch(digest) else None
+            return (self._folder / digest).read_bytes()
         except OSError:
-            content = None
-        if content is None or digest_of(content) != digest:
-            raise unavailable(
-                "The stored bytes are missing or no longer match their SHA-256. "
-                "Preserve the same file again, or restore blobs/ from a backup."
-            )
-        return content
+            return None
 
     def sweep(self) -> None:
-        """Delete every blob that no record names."""
         self._remove_unnamed(stored_blobs(self._folder))
 
     def _remove_unnamed(self, digests: list[str]) -> None:
-        """Never raises: the commit before it is durable, and the next sweep takes what this one leaves."""
         try:
             with self._lock:
                 if not self._copiers and (free := [one for one in digests if one not in self._held]):

@@ -40,12 +40,14 @@ class Sql(Protocol):
     def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> object: ...
 
 
-class Tables(Protocol):
-    """An SQLite file or a PostgreSQL database. Whoever takes one writes SQL that both understand."""
-
+class Rows(Protocol):
     def rows(self, sql: str, parameters: Sequence[Any] = ...) -> list[Any]: ...
 
     def value(self, sql: str, parameters: Sequence[Any] = ...) -> Any: ...
+
+
+class Tables(Rows, Protocol):
+    """An SQLite file or a PostgreSQL database. Whoever takes one writes SQL that both understand."""
 
     def transaction(self) -> AbstractContextManager[Sql]: ...
 

@@ -78,6 +78,10 @@ class Description:
         raise LookupError(f"{self.iri} has no {predicate}, though its shape requires one")
 
 
+Revision = tuple[Description, Description]
+"""A record before a commit, and after it."""
+
+
 @dataclass(frozen=True)
 class Described:
     """A record of some type. It only reads its triples, and keeps no second copy of them."""

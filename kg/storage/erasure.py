@@ -28,6 +28,14 @@ class Erasure:
     def __bool__(self) -> bool:
         return bool(self.graphs or self.places or self.properties)
 
+    def takes(self, quad: Quad) -> bool:
+        """Whether it goes with its graph, its record or its whole property."""
+        if not isinstance(quad.graph_name, NamedNode) or not isinstance(quad.subject, NamedNode):
+            return False
+        place = Place(quad.graph_name, quad.subject)
+        lost = self.properties.get(place, ())
+        return place.graph in self.graphs or place in self.places or (quad.predicate, None) in lost
+
     def left_of(self, place: Place, edit: Delta) -> Delta:
         """What the erasing commit itself may say in the journal: nothing of what it removes."""
         if place.graph in self.graphs or place in self.places:

@@ -1,66 +1,33 @@
 """Slow work that outlives its request and the process: durable, resumable, cancellable, with progress."""
 
-import json
 import logging
-import sqlite3
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal
-
-from ulid import ULID
+from typing import Any
 
 from kg.model.errors import KgError, closing
 from kg.model.refs import new_id
 from kg.model.scopes import Caller
-from kg.storage.database import open_disposable
+from kg.storage.database import DATABASE_ERRORS, UnreachableError, open_disposable
+from kg.storage.job_table import JOBS_SCHEMA, UNFINISHED, Job, JobState, JobTable, Result
 
 log = logging.getLogger(__name__)
 
-_SCHEMA = """
-CREATE TABLE jobs (
-    id TEXT PRIMARY KEY, kind TEXT NOT NULL, payload TEXT NOT NULL, state TEXT NOT NULL,
-    done INTEGER NOT NULL DEFAULT 0, total INTEGER NOT NULL DEFAULT 0, error TEXT, standing INTEGER NOT NULL,
-    owner TEXT, result TEXT
-);
-CREATE INDEX jobs_by_state ON jobs (state, id)
-"""
 EMBED, INDEX_IMPORTS, QUEUE_EXTRACTIONS = "embed", "index", "queue_extractions"
 """Kinds of standing job."""
 
 _RETRY_SECONDS = 1.0
-_FINISHED_KEPT = 1_000
-_UNFINISHED = "state IN ('queued', 'running')"
-USERS_UNFINISHED = f"owner IS NOT NULL AND {_UNFINISHED}"
-
-JobState = Literal["queued", "running", "done", "failed", "cancelled"]
-Result = dict[str, Any]
+_POLL_SECONDS = 0.25
+"""No other server tells this one when it has changed a job."""
 
 
 class _InterruptedError(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Job:
-    id: str
-    kind: str
-    payload: dict[str, Any]
-    state: JobState
-    done: int
-    total: int
-    error: str | None
-    owner: str | None
-    """None for the store's own work."""
-    result: Result | None
-    eta_seconds: float | None
-
-    @property
-    def created_at(self) -> datetime:
-        return ULID.from_str(self.id).datetime
 
 
 Report = Callable[[int, int], None]
@@ -77,12 +44,18 @@ def _unknown_kind(job: Job, report: Report) -> None:
 class Jobs:
     """Runs one job at a time in each of two lanes, so that no standing job waits for a user's.
 
-    Users take turns, each with their oldest job.
+    Users take turns, each with their oldest job. Theirs go into the `shared` table if there is one, and
+    `follow` brings the commits of the servers that queued or ran them. Standing jobs are never shared.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._database = open_disposable(path, _SCHEMA, 2)
+    def __init__(
+        self, path: Path, shared: JobTable | None = None, follow: Callable[[], None] = lambda: None
+    ) -> None:
+        self._database = open_disposable(path, JOBS_SCHEMA, 2)
         self._database.rows("UPDATE jobs SET state = 'queued' WHERE state = 'running'")
+        self._own = JobTable(self._database)
+        self._users = shared or self._own
+        self._follow = follow
         self._changed = threading.Condition()
         self._closing = False
         self._etas: dict[str, float] = {}
@@ -95,57 +68,43 @@ class Jobs:
             self._threads.append(thread)
             thread.start()
 
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._changed:
+            yield
+            self._changed.notify_all()
+
     def enqueue(self, kind: str, payload: dict[str, Any], owner: str | None = None) -> str:
-        id = self._insert(kind, payload, owner, standing=False)
-        self._database.rows(
-            "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE owner = ? "
-            "AND state NOT IN ('queued', 'running') ORDER BY id DESC LIMIT -1 OFFSET ?)",
-            (owner, _FINISHED_KEPT),
-        )
+        id = new_id(datetime.now(UTC))
+        with self._changing():
+            self._users.insert(id, kind, payload, owner, standing=False)
+        self._users.drop_oldest_finished(owner)
         self._database.rows("PRAGMA wal_checkpoint")  # An fsync, which the other updates can do without.
         return id
 
     def ensure(self, kind: str) -> None:
         """Queue a standing job, unless one is waiting. It finds its own work and leaves no record."""
         with self._changed:
-            if not self._database.rows("SELECT 1 FROM jobs WHERE state = 'queued' AND kind = ?", (kind,)):
-                self._database.rows("DELETE FROM jobs WHERE state = 'failed' AND kind = ?", (kind,))
-                self._insert(kind, {}, None, standing=True)
-
-    def _insert(self, kind: str, payload: dict[str, Any], owner: str | None, *, standing: bool) -> str:
-        id = new_id(datetime.now(UTC))
-        with self._changed:
-            self._database.rows(
-                "INSERT INTO jobs (id, kind, payload, state, standing, owner) "
-                "VALUES (?, ?, ?, 'queued', ?, ?)",
-                (id, kind, json.dumps(payload), standing, owner),
-            )
-            self._changed.notify_all()
-        return id
+            if not self._own.where("state = 'queued' AND kind = ?", kind):
+                self._own.drop_failed(kind)
+                self._own.insert(new_id(datetime.now(UTC)), kind, {}, None, standing=True)
+                self._changed.notify_all()
 
     def cancel(self, id: str) -> None:
-        with self._changed:
-            self._database.rows(
-                "UPDATE jobs SET state = 'cancelled' WHERE id = ? AND state IN ('queued', 'running')", (id,)
-            )
-            self._changed.notify_all()
+        with self._changing():
+            self._users.cancel(id)
 
     def retry(self, id: str, caller: Caller) -> None:
         """It runs with what `caller` can claim now, which may be less than when it was started."""
-        with self._changed:
-            for job in self._where("id = ? AND state IN ('failed', 'cancelled')", id):
-                payload = job.payload | caller.for_job
-                self._database.rows(
-                    "UPDATE jobs SET state = 'queued', error = NULL, payload = ? WHERE id = ?",
-                    (json.dumps(payload), id),
-                )
-            self._changed.notify_all()
+        with self._changing():
+            for job in self._users.where("id = ? AND state IN ('failed', 'cancelled')", id):
+                self._users.queue_again(id, job.payload | caller.for_job)
 
     def revise_result(self, id: str, result: Result) -> None:
-        self._database.rows("UPDATE jobs SET result = ? WHERE id = ?", (json.dumps(result), id))
+        self._users.revise_result(id, result)
 
     def replace_errors(self, kind: str, error: str) -> None:
-        self._database.rows("UPDATE jobs SET error = ? WHERE kind = ? AND error IS NOT NULL", (error, kind))
+        self._users.replace_errors(kind, error)
 
     def drop_overwritten(self) -> None:
         """The write-ahead log keeps former versions of rows until it is emptied."""
@@ -153,139 +112,121 @@ class Jobs:
 
     def find(self, kind: str, owner: str, fields: Mapping[str, str]) -> str | None:
         """The id of a job whose payload has these fields."""
-        matches = "".join(" AND json_extract(payload, ?) = ?" for _ in fields)
-        values = [part for name, value in fields.items() for part in (f"$.{name}", value)]
-        return next(
-            (job.id for job in self._where(f"kind = ? AND owner = ?{matches}", kind, owner, *values)), None
-        )
+        jobs = self._users.where("kind = ? AND owner = ?", kind, owner)
+        return next((job.id for job in jobs if fields.items() <= job.payload.items()), None)
 
     def in_states(self, *states: str) -> list[Job]:
-        return self._where("state IN (SELECT value FROM json_each(?))", json.dumps(states))
+        jobs = [job for table in {self._own, self._users} for job in table.having("state", states)]
+        return self._with_etas(sorted(jobs, key=lambda job: job.id))
 
     def of(self, owner: str) -> list[Job]:
-        return self._where("owner = ?", owner)
+        return self._with_etas(self._users.where("owner = ?", owner))
 
     def newest(self, owner: str, state: JobState | None, before: str | None, limit: int) -> list[Job]:
         condition = "owner = ? AND state = coalesce(?, state) AND coalesce(id < ?, TRUE)"
-        return self._where(condition, owner, state, before, order="DESC", limit=limit)
+        return self._with_etas(self._users.where(condition, owner, state, before, order="DESC", limit=limit))
 
     def owned(self, owner: str, id: str) -> Job | None:
-        return next(iter(self._where("owner = ? AND id = ?", owner, id)), None)
+        return next(iter(self._with_etas(self._users.where("owner = ? AND id = ?", owner, id))), None)
 
     def with_results(self, kind: str) -> list[Job]:
-        return self._where("kind = ? AND result IS NOT NULL", kind)
+        return self._users.where("kind = ? AND result IS NOT NULL", kind)
 
-    def _where(self, condition: str, *parameters: object, order: str = "ASC", limit: int = -1) -> list[Job]:
-        rows = self._database.rows(
-            "SELECT id, kind, payload, state, done, total, error, owner, result FROM jobs "
-            f"WHERE {condition} ORDER BY id {order} LIMIT ?",
-            (*parameters, limit),
-        )
+    def _with_etas(self, jobs: Iterable[Job]) -> list[Job]:
         return [
-            Job(
-                id,
-                kind,
-                json.loads(payload),
-                state,
-                done,
-                total,
-                error,
-                owner,
-                result and json.loads(result),
-                self._etas.get(id) if state == "running" else None,
-            )
-            for id, kind, payload, state, done, total, error, owner, result in rows
+            replace(job, eta_seconds=self._etas.get(job.id)) if job.state == "running" else job
+            for job in jobs
         ]
 
     def wait_for(self, id: str, seconds: float) -> None:
         """Until it has ended, or the time is up."""
-        with self._changed:
-            self._changed.wait_for(
-                lambda: self._closing or not self._where(f"id = ? AND {_UNFINISHED}", id),
-                seconds,
-            )
-            if self._closing:
-                raise closing()
+        self._wait(lambda: not self._users.where(f"id = ? AND {UNFINISHED}", id), time.monotonic() + seconds)
+        self._follow()
 
     def wait_until_idle(self, seconds: float, owner: str | None = None, kinds: Collection[str] = ()) -> bool:
         """With an `owner`, only their jobs count, and the standing ones of these `kinds`."""
 
         def is_idle() -> bool:
-            return not self._database.rows(
-                f"SELECT 1 FROM jobs WHERE {_UNFINISHED} AND (? IS NULL OR owner = ? "
-                "OR (standing AND kind IN (SELECT value FROM json_each(?)))) LIMIT 1",
-                (owner, owner, json.dumps(list(kinds))),
-            )
+            if owner is None:
+                return not any(table.where(UNFINISHED, limit=1) for table in {self._own, self._users})
+            theirs = self._users.where(f"{UNFINISHED} AND owner = ?", owner, limit=1)
+            return not theirs and not self._own.having("kind", kinds, f"{UNFINISHED} AND standing = 1")
 
+        deadline = time.monotonic() + seconds
+        if not self._wait(is_idle, deadline):
+            return False
+        self._follow()  # What other servers wrote may leave work here.
+        return self._wait(is_idle, deadline)
+
+    def _wait(self, is_over: Callable[[], bool], deadline: float) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: self._closing or is_idle(), seconds)
-            if self._closing:
-                raise closing()
-            return is_idle()
+            while not self._closing:
+                if is_over():
+                    return True
+                if (left := deadline - time.monotonic()) <= 0:
+                    return False
+                self._changed.wait(min(left, _POLL_SECONDS))
+        raise closing()
 
     def _work(self, handlers: Mapping[str, Handler], standing: bool) -> None:
+        table, is_failing = self._own if standing else self._users, False
         while not self._closing:
             try:
-                if job := self._take(standing):
-                    self._run(job, handlers.get(job.kind, _unknown_kind))
-            except sqlite3.Error as error:
-                log.warning("Jobs cannot be saved: %s", error)
+                if job := self._take(table, standing):
+                    self._run(table, job, handlers.get(job.kind, _unknown_kind))
+                is_failing = False
+            except (*DATABASE_ERRORS, KgError) as error:
+                if not is_failing and not self._closing:
+                    log.warning("Jobs have to wait: %s", error)
+                is_failing = True
                 time.sleep(_RETRY_SECONDS)
 
-    def _take(self, standing: bool) -> Job | None:
-        def waiting() -> list[Job]:
-            # One that is still marked as running could not be marked as finished, on a full disk.
-            oldest = f"SELECT min(id) FROM jobs WHERE {_UNFINISHED} AND standing = ? GROUP BY owner"
-            return self._where(f"id IN ({oldest})", standing)
-
+    def _take(self, table: JobTable, standing: bool) -> Job | None:
         with self._changed:
-            self._changed.wait_for(lambda: self._closing or waiting())
             if self._closing:
                 return None
-            job = min(waiting(), key=lambda one: self._last_turn.get(one.owner, 0))
+            if not (waiting := table.next_of_each_owner(standing)):
+                self._changed.wait(None if table is self._own else _POLL_SECONDS)
+                return None
+            job = min(waiting, key=lambda one: self._last_turn.get(one.owner, 0))
             self._last_turn[job.owner] = time.monotonic()
-            self._database.rows("UPDATE jobs SET state = 'running' WHERE id = ?", (job.id,))
-            return job
+            if not table.claim(job.id):
+                return None
+        if not standing:
+            self._follow()
+        return job
 
-    def _run(self, job: Job, handler: Handler) -> None:
+    def _run(self, table: JobTable, job: Job, handler: Handler) -> None:
         started, first = time.monotonic(), job.done
 
         def report(done: int, total: int) -> None:
             nonlocal first
-            still_running = self._database.rows(
-                "UPDATE jobs SET done = ?, total = ? WHERE id = ? AND state = 'running' RETURNING 1",
-                (done, total, job.id),
-            )
-            if self._closing or not still_running:
+            if not table.save_progress(job.id, done, total) or self._closing:
                 raise _InterruptedError
             first = min(first, done)  # A resumed job may count from nothing again.
             if done > first:
                 self._etas[job.id] = (time.monotonic() - started) / (done - first) * max(total - done, 0)
 
+        def finish(state: JobState, error: str | None = None, result: Result | None = None) -> None:
+            with self._changing():
+                table.finish(job.id, state, error, result)
+
         try:
             result = handler(job, report)
         except _InterruptedError:
             return
+        except UnreachableError:
+            raise  # It stays unfinished, and goes on when the database is back.
         except KgError as error:
             if not self._closing:
-                self._finish(job, "failed", error=error.message)
+                finish("failed", error=error.message)
         except Exception as error:
             log.exception("The %s job %s failed", job.kind, job.id)
-            self._finish(job, "failed", error=str(error))
+            finish("failed", error=str(error))
         else:
-            self._finish(job, "done", result=result)
+            finish("done", result=result)
         finally:
             self._etas.pop(job.id, None)
-
-    def _finish(self, job: Job, state: str, error: str | None = None, result: Result | None = None) -> None:
-        with self._changed, self._database.transaction() as sql:
-            sql.execute(
-                "UPDATE jobs SET state = ?, error = ?, result = coalesce(?, result) "
-                "WHERE id = ? AND state = 'running'",
-                (state, error, result and json.dumps(result), job.id),
-            )
-            sql.execute("DELETE FROM jobs WHERE id = ? AND state = 'done' AND standing", (job.id,))
-            self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:

@@ -12,7 +12,7 @@ from kg.model.errors import KgError, conflict, invalid, quoted, unavailable
 from kg.model.refs import DEFAULT_BASE, new_id, parse_iri
 from kg.storage.access import ACCESS_SCHEMA, Access
 from kg.storage.commits import Commit
-from kg.storage.database import Database, Sql, Tables, faults_in, stored_version
+from kg.storage.database import Database, Rows, Sql, Tables, faults_in, stored_version
 from kg.storage.delta import Delta, Edits
 from kg.storage.edit_rows import as_text
 from kg.storage.erasure import Erasure
@@ -124,7 +124,7 @@ def too_new(journal: object, format: int) -> KgError:
     return conflict(f"{journal} has format {format}, and this kg reads up to format {FORMAT}. Upgrade kg.")
 
 
-def identify(tables: Tables, base: str | None) -> tuple[str, str]:
+def identify(tables: Rows, base: str | None) -> tuple[str, str]:
     """The store's id and base. A journal without them gets them now."""
     if not tables.rows("SELECT id FROM store"):
         if (base and not parse_iri(base).value.endswith(("/", ":"))) or "#" in (base or ""):

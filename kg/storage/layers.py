@@ -17,6 +17,8 @@ from kg.storage.vector_index import VectorIndex
 
 JOURNAL, GRAPH, INDEX, BLOBS, VAULT = "journal", "graph", "index", "blobs", "vault"
 STATE, LOG = "state", "owner.log"
+FOLLOWED = f"{JOURNAL}/followed.url"
+"""Names the shared journal, of which the one beside it is then only a copy."""
 REPLAY = "replay"
 """Where a second graph is built, to check or replace the first."""
 
@@ -42,10 +44,9 @@ class Layers:
     built_from_vocabulary: dict[Callable[..., Any], tuple[int, Any]] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, directory: Path, base: str | None) -> "Layers":
-        (directory / JOURNAL).mkdir(exist_ok=True)
+    def open(cls, directory: Path, open_journal: Callable[[], Journal]) -> "Layers":
         with ExitStack() as opened:
-            journal = opened.enter_context(closing(Journal(directory / JOURNAL / "journal.sqlite", base)))
+            journal = opened.enter_context(closing(open_journal()))
             quads = opened.enter_context(closing(QuadStore(directory / GRAPH, journal)))
             text = TextIndex(directory / INDEX / "index.sqlite", journal)
             opened.pop_all()

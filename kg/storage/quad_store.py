@@ -33,7 +33,7 @@ from kg.model.values import time_of, to_literal
 from kg.storage import graphs
 from kg.storage.commits import BEFORE_ANY_COMMIT
 from kg.storage.delta import Delta, Place
-from kg.storage.description import Description
+from kg.storage.description import Description, Revision
 from kg.storage.graph_update import is_free_rdf, write_delta
 from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGraph
 from kg.storage.heap import release_freed_memory
@@ -282,7 +282,9 @@ class QuadStore:
         while self.is_due(now):
             heapq.heappop(self._alarms)
 
-    def apply(self, edits: Mapping[Place, Delta], commit: int, commit_time: datetime, now: datetime) -> None:
+    def apply(
+        self, edits: Mapping[Place, Delta], commit: int, commit_time: datetime, now: datetime
+    ) -> list[Revision]:
         self.advance(now)
         revisions = [
             (before := self.describe(subject, scopes), before.after(edit))
@@ -315,6 +317,7 @@ class QuadStore:
             self._unflushed = 0
             self._store.flush()
             release_freed_memory()
+        return revisions
 
     def _write_with_bookkeeping(
         self, edits: Mapping[Place, Delta], derived: Delta, marker: Mapping[NamedNode, object]

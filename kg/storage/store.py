@@ -1,50 +1,54 @@
 """One data directory: the read gate's entrance, and the one write path."""
 
-import logging
 import shutil
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
-from pathlib import Path
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
+
+from pyoxigraph import Quad
 
 from kg.model import limits
 from kg.model.errors import KgError, closing, conflict, quoted, unavailable
 from kg.model.scopes import STORE_WIDE, Caller, Role, ScopeSet
 from kg.model.settings import Settings
+from kg.storage.applying import DISK_ERRORS, Applier, IndexEntries
+from kg.storage.backend import Backend
 from kg.storage.change import Change
 from kg.storage.commits import Commit
-from kg.storage.delta import Delta, Edits
+from kg.storage.delta import Delta
+from kg.storage.description import Revision
+from kg.storage.follower import Follower
 from kg.storage.gate import Gate
+from kg.storage.journal import NotCopiedError
 from kg.storage.layers import Layers
 from kg.storage.maintenance import Maintenance
-from kg.storage.passages import Entry
 from kg.storage.quad_store import is_corruption
 from kg.storage.receipts import Receipt
 from kg.storage.replay import replayed
 from kg.storage.view import Clocks, View
 
-log = logging.getLogger(__name__)
-
-_DISK_ERRORS = (OSError, RuntimeError, sqlite3.Error)
 _BYTES_PER_QUAD = 1_000
 _COPIES_OF_TEXT = 5
 
 
 @dataclass(frozen=True)
 class Rules:
-    """What the layers above hand to the store."""
+    """What the layers above hand to the store. The last four also hear of other servers' commits."""
 
     consequences: Sequence[Callable[[Change], None]]
     """Each adds to a change what follows from it."""
     validate: Callable[[Change], None]
-    index_entries: Callable[[View, Edits], Iterable[Entry]]
+    index_entries: IndexEntries
+    revised: Callable[[list[Revision]], None]
+    """Called as records change in the graph, while readers are kept out."""
     committed: Callable[[], None]
-    erasing: Callable[[Change], None]
-    """Called just before a commit that erases something, so that a crash cannot leave a copy behind."""
+    erasing: Callable[[View, list[Quad]], None]
+    """Called just before these quads are erased, so that a crash cannot leave a copy behind."""
     erased: Callable[[], None]
     """Called after a commit that erased something, so that no copy of the graph keeps it."""
 
@@ -60,36 +64,48 @@ class Intent:
 
 
 class Store:
-    def __init__(self, directory: Path, settings: Settings, rules: Rules) -> None:
-        self.directory = directory
+    def __init__(self, backend: Backend, settings: Settings, rules: Rules) -> None:
+        self.backend, self.directory = backend, backend.directory
         self._reserve = settings.disk_reserve_mb * limits.MIB
         self._rules = rules
-        self._writing = threading.Lock()
+        self._writing = threading.RLock()
         self._gate = Gate()
         self._closed = False
-        self._graph_is_damaged = False
-        self._unindexed: Edits = {}
-        """What an erasing commit could not take out of the index. The journal no longer names it."""
-        self.behind: str | None = None
-        """Why Oxigraph or the index lacks a commit that the journal has, if so."""
         try:
-            self.layers = Layers.open(directory, settings.base)
-        except _DISK_ERRORS as error:
+            self.layers = Layers.open(self.directory, partial(backend.open_journal, settings.base))
+        except DISK_ERRORS as error:
             raise unavailable(
-                f"The store in {directory} cannot be opened: {error}. Check its permissions and free space."
+                f"The store in {self.directory} cannot be opened: {error}. "
+                "Check its permissions and free space."
             ) from error
         self.access = self.layers.journal.access
+        self.follower = Follower(self.layers.journal, self.follow)
         try:
-            self.layers.backlog.entries_for = self._entries_for
-            self.last_commit = self.layers.journal.last_commit()
-            self._try_to_catch_up()
+            self._applier = Applier(
+                self.directory, self.layers, self._gate, self._reserve, rules.index_entries
+            )
+            self._applier.try_to_catch_up()
+            self._applier.revised = rules.revised
         except BaseException:
             self.layers.close()
             raise
 
+    @property
+    def last_commit(self) -> Commit:
+        return self._applier.last_commit
+
+    @property
+    def behind(self) -> str | None:
+        """Why Oxigraph or the index lacks a commit that this server's journal has, if so."""
+        return self._applier.behind
+
+    @property
+    def is_current(self) -> bool:
+        """Whether reads show every commit, as far as this server can tell."""
+        return not self.behind and not self.follower.lag
+
     def now(self) -> datetime:
-        """Never earlier than anything stored, whatever happens to the system clock."""
-        return max(datetime.now(UTC), self.last_commit.time, self.layers.quads.projected_at)
+        return self._applier.now()
 
     @contextmanager
     def reading(
@@ -101,12 +117,14 @@ class Store:
         include_inactive: bool = False,
     ) -> Iterator[View]:
         """No commit lands while the view is open, so keep slow work outside it."""
-        if self._graph_is_damaged or (self.behind and not self._writing.locked()):
-            with self._writing:
+        if self.behind and self._writing.acquire(blocking=self._applier.graph_is_damaged):
+            try:
                 self._refuse_if_closed()
-                self._try_to_catch_up()
+                self._applier.try_to_catch_up()
+            finally:
+                self._writing.release()
         if self.layers.quads.is_due(self.now()):
-            with self._gate.alone(), suppress(*_DISK_ERRORS):
+            with self._gate.alone(), suppress(*DISK_ERRORS):
                 self.layers.quads.advance(self.now())
         with self._gate.shared(), self._watching_for_damage():
             self._refuse_if_closed()
@@ -124,7 +142,7 @@ class Store:
 
         A checkpoint does whatever is left at once, and reports a failure.
         """
-        with suppress(*_DISK_ERRORS):
+        with suppress(*DISK_ERRORS):
             while True:
                 with self._gate.shared():
                     self._refuse_if_closed()
@@ -139,14 +157,10 @@ class Store:
         except RuntimeError as error:
             if not is_corruption(error):
                 raise
-            self._fall_behind(error)
+            self._applier.fall_behind(error)
             raise unavailable(
                 "The graph's files are damaged. Try again: they will be rebuilt from the journal first."
             ) from error
-
-    def _fall_behind(self, error: Exception) -> None:
-        self.behind = str(error)
-        self._graph_is_damaged |= is_corruption(error)
 
     def _commit_for(self, as_of: datetime | int | None) -> Commit | None:
         return None if as_of is None else self.layers.journal.commit_for(as_of)
@@ -156,13 +170,12 @@ class Store:
 
         Returns what `build` returned, with the `commit` and the `warnings`.
         """
-        with self._writing, self._watching_for_damage():
-            self._refuse_if_closed()
+        with self.between_writes(), self._watching_for_damage():
             intent = replace(intent, caller=self.access.narrowed(intent.caller))
             intent.caller.require(Role.EDITOR, intent.scopes)
             if (earlier := self._earlier_reply(intent)) is not None:
                 return earlier
-            if self.behind and not self._try_to_catch_up():
+            if self.behind and not self._applier.try_to_catch_up():
                 raise _cannot_write(self.behind)
             change = Change(self.layers, intent.caller, intent.scopes, self._next_commit(intent))
             reply = build(change)
@@ -179,10 +192,40 @@ class Store:
 
     @contextmanager
     def between_writes(self) -> Iterator[None]:
-        """Every write waits for the block, so keep it short."""
+        """Every write waits for the block, on every server, so keep it short."""
         with self._writing:
             self._refuse_if_closed()
-            yield
+            with self.layers.journal.turn():
+                self._follow()
+                yield
+
+    def follow(self) -> None:
+        """Take in what other servers have committed."""
+        if self.layers.journal.is_shared:
+            with self._writing:
+                self._refuse_if_closed()
+                self._follow()
+
+    def _follow(self) -> None:
+        journal = self.layers.journal
+        if not journal.is_behind():
+            return
+        if self.behind and not self._applier.try_to_catch_up():
+            raise _cannot_write(self.behind)
+        try:
+            erased = journal.follow(partial(self._announce_erasure, Caller.owner()))
+        except sqlite3.OperationalError as error:
+            raise _cannot_write(error) from None
+        self._applier.apply_followed(erased)
+        self._announce_commit(erased is not None)
+
+    def _announce_erasure(self, eraser: Caller, quads: list[Quad]) -> None:
+        self._rules.erasing(self._applier.view_of_everything(eraser), quads)
+
+    def _announce_commit(self, erased: bool) -> None:
+        if erased:
+            self._rules.erased()
+        self._rules.committed()
 
     def _earlier_reply(self, intent: Intent) -> dict[str, Any] | None:
         key = intent.idempotency_key
@@ -216,27 +259,21 @@ class Store:
         if edits:
             self._refuse_if_disk_is_full(change.draft.delta)
         if change.erasure:
-            self._rules.erasing(change)
+            self._announce_erasure(
+                change.caller, list(filter(change.erasure.takes, change.draft.delta.removed))
+            )
         try:
             self.layers.journal.append(change.commit, edits, receipt, change.erasure)
         except sqlite3.OperationalError as error:
             raise _cannot_write(error) from None
-        if not edits:
+        except NotCopiedError as error:
+            change.warn(_saved_but_unread(error))
             return
-        self.last_commit = change.commit
-        try:
-            with self._gate.alone():
-                self._apply_to_graph(edits, change.commit)
-                self._apply_to_index(edits, change.commit)
-        except Exception as error:
-            # The commit is durable, so the caller must not be told that it failed.
-            log.exception("Commit %d is in the journal but could not be applied", change.commit.number)
-            self._fall_behind(error)
-            self._unindexed = edits if change.erasure else {}
-            change.warn(f"This is saved, but reads will not show it until the server recovers from: {error}")
-        if change.erasure:
-            self._rules.erased()
-        self._rules.committed()
+        if edits:
+            self._applier.apply(change.commit, edits, bool(change.erasure))
+            if self.behind:
+                change.warn(_saved_but_unread(self.behind))
+            self._announce_commit(bool(change.erasure))
 
     def _refuse_if_disk_is_full(self, delta: Delta) -> None:
         """Refusing early leaves room for the layers to apply whatever the journal has accepted."""
@@ -246,19 +283,6 @@ class Store:
             raise _cannot_write(
                 f"the disk is full: {free // 1024} KiB are free and {needed // 1024} KiB are needed"
             )
-
-    def _apply_to_graph(self, edits: Edits, commit: Commit) -> None:
-        self.layers.quads.apply(edits, commit.number, commit.time, self.now())
-
-    def _apply_to_index(self, edits: Edits, commit: Commit) -> None:
-        self.layers.text.apply(
-            self._entries_for(self.layers.backlog.put_off({**self._unindexed, **edits})), commit
-        )
-        self._unindexed = {}
-
-    def _entries_for(self, edits: Edits) -> Iterable[Entry]:
-        everything = View(self.layers, Caller.owner(), self.layers.quads.scope_sets, Clocks(self.now()))
-        return self._rules.index_entries(everything, edits)
 
     def index_backlog(self, report: Callable[[int, int], None]) -> None:
         """In slices, so that commits can land meanwhile."""
@@ -277,43 +301,10 @@ class Store:
             with replayed(self.directory, self.layers, self._rules.index_entries, go_on) as replay:
                 yield Maintenance(self.layers, self._gate, replay, self._note_sound_graph)
             if self.behind:
-                self._try_to_catch_up()
+                self._applier.try_to_catch_up()
 
     def _note_sound_graph(self) -> None:
-        self._graph_is_damaged = False
-
-    def _catch_up(self) -> None:
-        journal = self.layers.journal
-        if 0 < self.layers.quads.commit < journal.erased_through:
-            self.layers.quads.start_anew()
-        for held, apply in (
-            (self.layers.quads.commit, self._apply_to_graph),
-            (self.layers.text.commit, self._apply_to_index),
-        ):
-            for number, delta in journal.batches(held, self.last_commit.number):
-                commit = journal.commit(number)
-                assert commit is not None
-                apply(delta.by_place(), commit)
-
-    def _try_to_catch_up(self) -> bool:
-        with self._gate.alone():
-            try:
-                if self._graph_is_damaged:
-                    self.layers.quads.start_anew()
-                    self._graph_is_damaged = False
-                elif (
-                    self.behind
-                    and self.layers.quads.commit < self.last_commit.number
-                    and shutil.disk_usage(self.directory).free > self._reserve
-                ):
-                    # After a failed write RocksDB refuses all others until it is opened again.
-                    self.layers.quads.reopen()
-                self._catch_up()
-                self.behind = None
-            except _DISK_ERRORS as error:
-                log.warning("The store cannot catch up with its journal: %s", error)
-                self._fall_behind(error)
-        return self.behind is None
+        self._applier.graph_is_damaged = False
 
     def _refuse_if_closed(self) -> None:
         if self._closed:
@@ -322,9 +313,13 @@ class Store:
     def close(self) -> None:
         with self._writing, self._gate.alone():
             self._closed = True
-            with suppress(*_DISK_ERRORS):
+            with suppress(*DISK_ERRORS):
                 self.layers.quads.inferences.finish_if_quick()
             self.layers.close()
+
+
+def _saved_but_unread(cause: object) -> str:
+    return f"This is saved, but reads will not show it until the server recovers from: {cause}"
 
 
 def _cannot_write(cause: object) -> KgError:

@@ -9,11 +9,13 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+import tomlkit
+
 from kg.admin.backup.archive import Manifest, Writer, chunks_of, writing
 from kg.model.errors import quoted, unavailable
-from kg.storage.blobs import stored_blobs
+from kg.storage.backend import Backend
 from kg.storage.dumps import Dump, Row
-from kg.storage.jobs import USERS_UNFINISHED
+from kg.storage.job_table import USERS_UNFINISHED
 from kg.storage.layers import BLOBS, JOURNAL, VAULT
 
 COMMITS, AUDIT = f"{JOURNAL}/journal", f"{JOURNAL}/audit"
@@ -46,15 +48,15 @@ def vault_files(directory: Path) -> list[Path]:
 
 
 class Packer:
-    def __init__(self, directory: Path, writer: Writer) -> None:
-        self._directory, self._writer = directory, writer
+    def __init__(self, backend: Backend, writer: Writer) -> None:
+        self._backend, self._directory, self._writer = backend, backend.directory, writer
         self.manifest = writer.manifest
         self.warnings: list[str] = []
 
-    def database(self, name: str, condition: str = "TRUE") -> None:
+    def database(self, name: str) -> None:
         if (path := database_file(self._directory, name)).exists():
             with closing(Dump(path)) as dump:
-                self._tables(name, dump, condition)
+                self._tables(name, dump)
 
     def _tables(self, name: str, dump: Dump, condition: str = "TRUE") -> None:
         self.manifest.databases[name] = dump.layout
@@ -63,7 +65,9 @@ class Packer:
 
     def jobs(self) -> None:
         """Before the journal is pinned, so that no job counts as done what the backup lacks."""
-        self.database(JOBS, USERS_UNFINISHED)
+        if self._backend.jobs_file.exists():
+            with closing(self._backend.dump(self._backend.jobs_file)) as dump:
+                self._tables(JOBS, dump, USERS_UNFINISHED)
 
     def journal(self, dump: Dump) -> None:
         self.manifest.format = dump.layout.version
@@ -73,11 +77,11 @@ class Packer:
 
     def settings(self) -> None:
         with suppress(FileNotFoundError):
-            self._writer.add(SETTINGS, [(self._directory / SETTINGS).read_bytes()])
+            self._writer.add(SETTINGS, [_without_journal((self._directory / SETTINGS).read_bytes())])
 
-    def blobs(self) -> None:
-        for digest in stored_blobs(self._directory / BLOBS):
-            if self._file(self._directory / BLOBS / digest) not in (digest, None):
+    def blobs(self, journal: Dump) -> None:
+        for digest, content in self._backend.blobs_of(journal):
+            if self._writer.add(f"{BLOBS}/{digest}", [content]) != digest:
                 self.warnings.append(f"The blob {digest} is damaged, here as well. Preserve its file again.")
 
     def vault_file(self, path: Path, content: bytes | None = None) -> None:
@@ -89,15 +93,20 @@ class Packer:
         elif path.is_symlink() or (path.exists() and not path.is_file()):
             self.warnings.append(f"{quoted(name)} is left out, since it is not a plain file.")
         else:
-            self._file(path)
-
-    def _file(self, path: Path) -> str | None:
-        with suppress(FileNotFoundError), path.open("rb") as file:
-            return self._writer.add(self._name(path), chunks_of(file))
-        return None
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                self._writer.add(name, chunks_of(file))
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._directory).as_posix()
+
+
+def _without_journal(settings: bytes) -> bytes:
+    """A restored store would otherwise go back to the original's database, whose password may be there."""
+    with suppress(ValueError):
+        document = tomlkit.parse(settings.decode("utf-8-sig"))
+        if document.pop("journal", None) is not None:
+            return tomlkit.dumps(document).encode()
+    return settings
 
 
 def _json_lines(rows: Iterable[Row]) -> Iterator[bytes]:
@@ -107,11 +116,11 @@ def _json_lines(rows: Iterable[Row]) -> Iterator[bytes]:
 
 
 @contextmanager
-def packing(directory: Path, file: Path) -> Iterator[Packer]:
+def packing(backend: Backend, file: Path) -> Iterator[Packer]:
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with writing(file, Manifest(format=0, commit=0, created_at=datetime.now(UTC))) as writer:
-            yield Packer(directory, writer)
+            yield Packer(backend, writer)
     except (OSError, sqlite3.Error) as error:
         raise unavailable(
             f"No backup was written to {file}: {error}. Check the permissions and the free space."
@@ -121,11 +130,14 @@ def packing(directory: Path, file: Path) -> Iterator[Packer]:
 def back_up_before_upgrade(directory: Path, format: int) -> Path:
     """Nothing has the store open. The ledger tells which of the vault's files a crash left behind."""
     file = directory / BACKUPS / BEFORE_UPGRADE.format(format)
-    with packing(directory, file) as packer, closing(Dump(database_file(directory, COMMITS))) as journal:
+    with (
+        packing(Backend(directory), file) as packer,
+        closing(Dump(database_file(directory, COMMITS))) as journal,
+    ):
         packer.jobs()
         packer.journal(journal)
         packer.settings()
-        packer.blobs()
+        packer.blobs(journal)
         packer.database(LEDGER)
         for path in vault_files(directory):
             packer.vault_file(path)

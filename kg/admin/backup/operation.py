@@ -4,14 +4,13 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from kg.admin.backup.archive import ends_as_a_backup
-from kg.admin.backup.contents import BACKUPS, COMMITS, Packer, database_file, packing, vault_files
+from kg.admin.backup.contents import BACKUPS, Packer, packing, vault_files
 from kg.documents.files import stamp_of
 from kg.documents.paths import is_markdown
 from kg.model.errors import conflict, invalid, quoted
 from kg.operations.arguments import Reply, Request, Text, required
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
-from kg.storage.dumps import Dump
 
 
 class Backup(Request):
@@ -32,7 +31,7 @@ def backup(call: Call, request: Backup) -> BackupWritten:
     """Write the whole store, as it is at one commit, to one file. Writes go on meanwhile."""
     directory = call.services.store.directory
     file = _checked_target(request.file, directory.resolve())
-    with call.services.copying.shared(), packing(directory, file) as packer:
+    with call.services.copying.shared(), packing(call.services.store.backend, file) as packer:
         _pack(call.services, packer)
     number = packer.manifest.commit
     return BackupWritten(
@@ -65,17 +64,16 @@ def _may_be_replaced(file: Path) -> bool:
 
 
 def _pack(services: Services, packer: Packer) -> None:
-    directory = services.store.directory
+    backend = services.store.backend
     packer.jobs()
-    with services.blobs.keeping_all():
-        with ExitStack() as pinned:
-            with services.vault.standing_still() as lagging:
-                stamps = {path: _stamp(path) for path in vault_files(directory)}
-                with services.store.between_writes():
-                    journal = pinned.enter_context(closing(Dump(database_file(directory, COMMITS))))
-                    behind = lagging()
-            packer.journal(journal)
-        packer.blobs()
+    with services.blobs.keeping_all(), ExitStack() as pinned:
+        with services.vault.standing_still() as lagging:
+            stamps = {path: _stamp(path) for path in vault_files(backend.directory)}
+            with services.store.between_writes():
+                journal = pinned.enter_context(closing(backend.dump(backend.journal_file)))
+                behind = lagging()
+        packer.journal(journal)
+        packer.blobs(journal)
     packer.settings()
     for path, stamp in stamps.items():
         if path not in behind:

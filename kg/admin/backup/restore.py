@@ -12,13 +12,24 @@ from pathlib import Path
 from typing import Any
 
 from kg.admin.backup.archive import Reader
-from kg.admin.backup.contents import AUDIT, COMMITS, JOBS, LEDGER, SETTINGS, database_file, table_member
+from kg.admin.backup.contents import (
+    AUDIT,
+    COMMITS,
+    JOBS,
+    LEDGER,
+    SETTINGS,
+    back_up_before_upgrade,
+    database_file,
+    table_member,
+)
 from kg.model.errors import invalid, not_found, quoted, unavailable
 from kg.model.scopes import OWNER
 from kg.storage.audit import OPERATOR, Audit
 from kg.storage.blobs import sync
+from kg.storage.choosing import open_backend
 from kg.storage.dumps import Row, load
 from kg.storage.layers import BLOBS, JOURNAL, VAULT
+from kg.storage.migrations import migrate
 
 DRAFT = ".restoring"
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, sqlite3.Error)
@@ -58,7 +69,7 @@ def _check_names(reader: Reader) -> None:
             raise ValueError(f"{quoted(name)} has no place in a data directory")
 
 
-def restore(reader: Reader, directory: Path) -> dict[str, Any]:
+def restore(reader: Reader, directory: Path, journal: str | None = None) -> dict[str, Any]:
     """Whoever calls it must hold the lock of the directory, which holds no store.
 
     The draft is inside, since the directory may be a mount point or the only one that can be written to.
@@ -73,6 +84,8 @@ def restore(reader: Reader, directory: Path) -> dict[str, Any]:
         _unpack(reader, draft)
         with closing(Audit(database_file(draft, AUDIT))) as audit:
             audit.record(OPERATOR, OWNER, operation="restore", commit=commit)
+        if journal:
+            _move_to(journal, draft)
         for path in draft.rglob("*"):
             sync(path)
         _move_in(draft, directory)
@@ -93,6 +106,12 @@ def _unpack(reader: Reader, draft: Path) -> None:
     for name in _files(reader):
         with _prepared(draft / name).open("xb") as file:
             file.writelines(reader.read(name))
+
+
+def _move_to(journal: str, draft: Path) -> None:
+    migrate(database_file(draft, COMMITS), partial(back_up_before_upgrade, draft))
+    with closing(open_backend(draft, journal)) as backend:
+        backend.take_over()
 
 
 def _prepared(path: Path) -> Path:

@@ -10,29 +10,30 @@ from kg.corrections.erasing import QUOTATIONS
 from kg.model.scopes import Role, ScopeSet
 from kg.model.terms import KGS, RDF, RDFS
 from kg.storage import graphs
-from kg.storage.change import Change
 from kg.storage.compilations import Compilations
-from kg.storage.delta import Place
+from kg.storage.view import View
 
 _LEAST_QUOTED_CHARACTERS = 30
 """A shorter sentence of a longer text, such as `Thanks a lot.`, could have come from anywhere."""
 
 
-def erase_handles(compilations: Compilations, change: Change) -> None:
+def erase_handles(compilations: Compilations, view: View, erased: list[Quad]) -> None:
     """Pasted text goes only for users who could read the record, or forgetting would reveal it to others."""
     if not (readers := compilations.readers()):
         return
+    owners = {graph.stored_as: graph.scopes for graph in view.user_graphs}
     records, texts = set[str](), defaultdict[ScopeSet, set[str]](set)
-    for quad in filter(lambda quad: _is_erased(change, quad), change.draft.delta.removed):
-        if isinstance(quad.subject, NamedNode):
+    for quad in erased:
+        if isinstance(quad.subject, NamedNode) and isinstance(graph := quad.graph_name, NamedNode):
             records.add(quad.subject.value)
-        texts[graphs.scopes_of_records(quad.graph_name) or change.scopes].update(_quotable(change, quad))
+            if (scopes := owners.get(graph, graphs.scopes_of_records(graph))) is not None:
+                texts[scopes].update(_quotable(view, quad))
     known = {
         reader.user: [
             text
             for scopes, said in texts.items()
             if reader.may(Role.READER, scopes)
-            or (reader.user == change.caller.user and change.caller.may(Role.READER, scopes))
+            or (reader.user == view.caller.user and view.caller.may(Role.READER, scopes))
             for text in said
         ]
         for reader in readers
@@ -40,18 +41,10 @@ def erase_handles(compilations: Compilations, change: Change) -> None:
     compilations.erase(records, {user: said for user, said in known.items() if said})
 
 
-def _is_erased(change: Change, quad: Quad) -> bool:
-    if not isinstance(quad.graph_name, NamedNode) or not isinstance(quad.subject, NamedNode):
-        return False
-    erasure, place = change.erasure, Place(quad.graph_name, quad.subject)
-    lost = erasure.properties.get(place, ())
-    return quad.graph_name in erasure.graphs or place in erasure.places or (quad.predicate, None) in lost
-
-
-def _quotable(change: Change, quad: Quad) -> Iterator[str]:
+def _quotable(view: View, quad: Quad) -> Iterator[str]:
     if not isinstance(quad.object, Literal) or not isinstance(quad.subject, NamedNode):
         return
-    is_name = quad.predicate == RDFS.label and change.view.iris.collection(quad.subject) == "entities"
+    is_name = quad.predicate == RDFS.label and view.iris.collection(quad.subject) == "entities"
     is_value = quad.predicate == RDF.object and quad.object.datatype.value.lower().endswith("string")
     if is_name or is_value or quad.predicate in (KGS.text, *QUOTATIONS):
         yield quad.object.value

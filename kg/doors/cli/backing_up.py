@@ -30,14 +30,17 @@ def backup(invocation: Invocation, file: Path) -> None:
 
 @click.command(params=shared_options("data", "json"))
 @click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--journal", metavar="URL", envvar="KG_JOURNAL", help="An empty PostgreSQL database to keep it in."
+)
 @click.pass_obj
-def restore(invocation: Invocation, file: Path) -> None:
+def restore(invocation: Invocation, file: Path, journal: str | None) -> None:
     """Make a store from the backup FILE, in a data directory that is new or empty."""
     from kg.admin.backup import restore as restoring  # Slow to import.
 
     directory = invocation.directory
     with restoring.opened_backup(file) as reader, _vacant(directory, {restoring.DRAFT}):
-        reply = restoring.restore(reader, directory)
+        reply = restoring.restore(reader, directory, journal)
     show_outcome(f"Restored {reply['commit'] or 'an empty store'} to {directory}.", reply, invocation)
 
 

@@ -33,14 +33,17 @@ tools_option = click.option(
 @host_option
 @port_option
 @click.option("--auth", is_flag=True, help="Require a token, and allow a --host other than loopback.")
+@click.option(
+    "--journal", metavar="URL", help="Share the store with other servers, in this postgresql:// database."
+)
 @click.pass_obj
-def serve(invocation: Invocation, host: str, port: int, auth: bool) -> None:
+def serve(invocation: Invocation, host: str, port: int, auth: bool, journal: str | None) -> None:
     """Serve REST, SPARQL and MCP over HTTP.
 
     Local commands and `kg mcp` go on working, through this process.
     """
     directory = invocation.directory
-    with serving(directory, host, auth) as listen:
+    with serving(directory, host, auth, journal) as listen:
         listen(port, lambda url: click.echo(f"kg is serving {directory} at {url}"))
 
 
@@ -49,14 +52,14 @@ Listen = Callable[[int, Callable[[str], None]], None]
 
 
 @contextmanager
-def serving(directory: Path, host: str, auth: bool = False) -> Iterator[Listen]:
+def serving(directory: Path, host: str, auth: bool = False, journal: str | None = None) -> Iterator[Listen]:
     from kg.doors.http.server import check_address, serve_http
     from kg.doors.local.owner import Owner
     from kg.doors.logs import start_logging
 
     check_address(host, auth)
     start_logging(directory, quiet=True)
-    with closing(take_over(directory, lambda ownership: Owner(ownership, "server"))) as owner:
+    with closing(take_over(directory, lambda ownership: Owner(ownership, "server", journal))) as owner:
         yield lambda port, on_ready: serve_http(owner.engine, host, port, auth, on_ready)
     log.info("Stopped")
 

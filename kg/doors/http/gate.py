@@ -56,6 +56,8 @@ class Gate:
             return self._services.tickets.find(matched["path_params"]["ticket"]).caller
         project = project_of(request.headers)
         if not self._auth:
+            if project and self._services.store.layers.journal.is_shared:  # Its mapping is over the network.
+                return await asyncio.to_thread(self._services.access.owner, project)
             return self._services.access.owner(project)
         token = token_of(request.headers)
         if looks_like_jwt(token):

@@ -34,7 +34,7 @@ async def health(request: Request) -> Response:
     store = engine_of(request).services.store
     if store.behind:
         await asyncio.to_thread(_try_to_catch_up, store)
-    if store.behind:
+    if not store.is_current:
         return JSONResponse({"status": "catching_up", "version": __version__}, 503, {"Retry-After": "1"})
     return JSONResponse({"status": "ok", "version": __version__})
 
@@ -67,7 +67,7 @@ def _conditions(services: Services) -> dict[str, tuple[str, Callable[[], bool]]]
     store, embedders = services.store, services.embedders
     reserve = services.settings.disk_reserve_mb * limits.MIB
     return {
-        "kg_ready": ("1 if reads show every commit.", lambda: not store.behind),
+        "kg_ready": ("1 if reads show every commit.", lambda: store.is_current),
         "kg_disk_full": (
             "1 if free space is under disk_reserve_mb.",
             lambda: shutil.disk_usage(store.directory).free < reserve,

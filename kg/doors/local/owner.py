@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 class Owner:
     """It takes charge of the lock, and releases it on closing or on failing to start."""
 
-    def __init__(self, ownership: Ownership, role: Role) -> None:
+    def __init__(self, ownership: Ownership, role: Role, journal: str | None = None) -> None:
         self._ownership = ownership
         self._closing = threading.Lock()
         self.closed = threading.Event()
         with explaining_failure(ownership.directory), ExitStack() as opened:
             opened.callback(ownership.release)
-            self.engine = _open_engine(ownership)
+            self.engine = _open_engine(ownership, journal)
             opened.callback(self.engine.close)
             self._listener = Listener(ownership.directory, self._answer)
             opened.callback(self._listener.close)
@@ -84,9 +84,9 @@ class Owner:
                 self.closed.set()
 
 
-def _open_engine(ownership: Ownership) -> "Engine":
+def _open_engine(ownership: Ownership, journal: str | None) -> "Engine":
     directory = ownership.directory
-    settings = load_settings(directory, os.environ)
+    settings = load_settings(directory, {**os.environ, "KG_JOURNAL": journal} if journal else os.environ)
     from kg.engine import Engine  # Slow, so a mistake in the settings is reported first.
 
     if not ownership.is_current:

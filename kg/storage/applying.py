@@ -1,0 +1,121 @@
+"""Keeps Oxigraph and the index level with the journal."""
+
+import logging
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from kg.model.scopes import Caller
+from kg.storage.commits import Commit
+from kg.storage.delta import Delta, Edits
+from kg.storage.description import Revision
+from kg.storage.gate import Gate
+from kg.storage.layers import Layers
+from kg.storage.passages import Entry
+from kg.storage.quad_store import is_corruption
+from kg.storage.view import Clocks, View
+
+log = logging.getLogger(__name__)
+
+DISK_ERRORS = (OSError, RuntimeError, sqlite3.Error)
+
+IndexEntries = Callable[[View, Edits], Iterable[Entry]]
+
+
+class Applier:
+    """Whoever has it apply anything holds the write lock."""
+
+    def __init__(
+        self, directory: Path, layers: Layers, gate: Gate, reserve: int, entries: IndexEntries
+    ) -> None:
+        self._directory, self._layers, self._gate, self._reserve = directory, layers, gate, reserve
+        self._index_entries = entries
+        self._unindexed: Edits = {}
+        """What an erasing commit could not take out of the index. The journal no longer names it."""
+        self.graph_is_damaged = False
+        self.behind: str | None = None
+        """Why Oxigraph or the index lacks a commit that the journal has, if so."""
+        self.revised: Callable[[list[Revision]], None] = lambda _: None
+        self.last_commit = layers.journal.last_commit()
+        layers.backlog.entries_for = self._entries_for
+
+    def now(self) -> datetime:
+        """Never earlier than anything stored, whatever happens to the system clock."""
+        return max(datetime.now(UTC), self.last_commit.time, self._layers.quads.projected_at)
+
+    def view_of_everything(self, caller: Caller) -> View:
+        return View(self._layers, caller, self._layers.quads.scope_sets, Clocks(self.now()))
+
+    def apply(self, commit: Commit, edits: Edits, erases: bool) -> None:
+        """Never raises, since the commit is durable. A failure shows in `behind`."""
+        if commit.number > self.last_commit.number:
+            self.last_commit = commit
+        try:
+            with self._gate.alone():
+                self._apply_to_graph(edits, commit)
+                self._apply_to_index(edits, commit)
+        except Exception as error:
+            log.exception("Commit %d is in the journal but could not be applied", commit.number)
+            self.fall_behind(error)
+            self._unindexed = edits if erases else {}
+
+    def apply_followed(self, erased: Delta | None) -> None:
+        """The commits that the journal has just taken in, with what they erased from the earlier ones."""
+        journal, held = self._layers.journal, self.last_commit.number
+        self.last_commit = journal.last_commit()
+        for number, delta in journal.batches(held, self.last_commit.number):
+            if erased:
+                erased.follow_with(delta)
+            self.apply(journal.commit_for(number), (erased or delta).by_place(), bool(erased))
+            erased = None
+            if self.behind:
+                return
+
+    def fall_behind(self, error: Exception) -> None:
+        self.behind = str(error)
+        self.graph_is_damaged |= is_corruption(error)
+
+    def try_to_catch_up(self) -> bool:
+        quads = self._layers.quads
+        with self._gate.alone():
+            try:
+                if self.graph_is_damaged:
+                    quads.start_anew()
+                    self.graph_is_damaged = False
+                elif (
+                    self.behind
+                    and quads.commit < self.last_commit.number
+                    and shutil.disk_usage(self._directory).free > self._reserve
+                ):
+                    # After a failed write RocksDB refuses all others until it is opened again.
+                    quads.reopen()
+                self._catch_up()
+                self.behind = None
+            except DISK_ERRORS as error:
+                log.warning("The store cannot catch up with its journal: %s", error)
+                self.fall_behind(error)
+        return self.behind is None
+
+    def _catch_up(self) -> None:
+        layers, journal = self._layers, self._layers.journal
+        if 0 < layers.quads.commit < journal.erased_through:
+            layers.quads.start_anew()
+        for held, apply in (
+            (layers.quads.commit, self._apply_to_graph),
+            (layers.text.commit, self._apply_to_index),
+        ):
+            for number, delta in journal.batches(held, self.last_commit.number):
+                apply(delta.by_place(), journal.commit_for(number))
+
+    def _apply_to_graph(self, edits: Edits, commit: Commit) -> None:
+        self.revised(self._layers.quads.apply(edits, commit.number, commit.time, self.now()))
+
+    def _apply_to_index(self, edits: Edits, commit: Commit) -> None:
+        due = self._layers.backlog.put_off({**self._unindexed, **edits})
+        self._layers.text.apply(self._entries_for(due), commit)
+        self._unindexed = {}
+
+    def _entries_for(self, edits: Edits) -> Iterable[Entry]:
+        return self._index_entries(self.view_of_everything(Caller.owner()), edits)

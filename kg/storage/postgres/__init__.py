@@ -1,0 +1,1 @@
+"""A store that several servers share through PostgreSQL. Only this package imports psycopg."""

@@ -1,0 +1,188 @@
+"""Connections to PostgreSQL, and its failures as kg's errors."""
+
+import secrets
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+
+from kg.model.errors import KgError, invalid
+from kg.storage.database import UnreachableError
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+_MOST_CONNECTIONS = 12
+_SECONDS_FOR_A_CONNECTION = 30
+_DEFAULTS = {
+    "connect_timeout": 3,
+    "keepalives_idle": 5,
+    "keepalives_interval": 2,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 10_000,
+}
+"""So that a network that drops packets fails a request in seconds. The URL may say otherwise."""
+# The keepalives end the session of a server that has vanished, which frees the write lock and its jobs.
+_SESSION = """
+SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
+SET statement_timeout = 0; SET lock_timeout = '15min'; SET idle_in_transaction_session_timeout = 0;
+SET default_transaction_isolation = 'read committed';
+SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
+"""
+
+
+class Transaction:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> psycopg.Cursor[tuple[Any, ...]]:
+        return self.connection.execute(_marked(sql), parameters or None)
+
+    def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> None:
+        self.connection.cursor().executemany(_marked(sql), rows)
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        cursor = self.execute(sql, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def stream(
+        self, sql: str, parameters: Sequence[Any] = (), page: int = 2_000
+    ) -> Iterator[tuple[Any, ...]]:
+        """For more rows than memory should hold."""
+        self.execute(
+            f"DECLARE {(name := f'kg_{secrets.token_hex(8)}')} NO SCROLL CURSOR FOR {sql}", parameters
+        )
+        while rows := self.rows(f"FETCH {page} FROM {name}"):
+            yield from rows
+            if len(rows) < page:
+                return
+
+    def copy(self, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        with self.connection.cursor().copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    def commit(self) -> None:
+        self.connection.execute("COMMIT")
+
+
+class Postgres:
+    """psycopg_pool backs off after an outage, and would go on refusing requests when PostgreSQL is back."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            given = conninfo_to_dict(url)
+        except psycopg.Error:  # Its message may quote the password.
+            raise invalid(
+                "The journal's URL cannot be read. Write it as postgresql://user:password@host/database, "
+                "with special characters percent-encoded."
+            ) from None
+        # The name tells the other servers that this one is alive.
+        ours = {"application_name": f"kg {secrets.token_hex(8)}", "client_encoding": "UTF8"}
+        self._options: dict[str, Any] = {**_DEFAULTS, **given, **ours}
+        self._idle: list[Connection] = []
+        self._lock = threading.Lock()
+        self._room = threading.Semaphore(_MOST_CONNECTIONS)
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        with self._connection() as connection:
+            return Transaction(connection).rows(sql, parameters)
+
+    def value(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
+        with self._connection() as connection:
+            return Transaction(connection).value(sql, parameters)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        with self.uncommitted() as transaction:
+            yield transaction
+            transaction.commit()
+
+    @contextmanager
+    def uncommitted(self, mode: str = "") -> Iterator[Transaction]:
+        """It is rolled back unless the block commits it."""
+        with self._connection(f"BEGIN {mode}") as connection:
+            yield Transaction(connection)
+
+    def snapshot(self) -> AbstractContextManager[Transaction]:
+        return self.uncommitted("ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    @contextmanager
+    def _connection(self, opening: str = "") -> Iterator[Connection]:
+        if not self._room.acquire(timeout=_SECONDS_FOR_A_CONNECTION):
+            raise _unreachable("every connection to it is busy")
+        try:
+            connection = self._live_connection(opening)
+            try:
+                yield connection
+            finally:
+                self._put_back(connection)
+        except psycopg.Error as error:
+            raise explained(error) from None
+        finally:
+            self._room.release()
+
+    def _live_connection(self, opening: str) -> Connection:
+        """The first statement finds out whether PostgreSQL has restarted since a connection was used."""
+        while connection := self._take_idle():
+            try:
+                connection.execute(opening)
+                return connection
+            except psycopg.OperationalError:
+                connection.close()
+        connection = psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
+        try:
+            connection.execute(_SESSION)
+            connection.execute(opening)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _take_idle(self) -> Connection | None:
+        with self._lock:
+            return self._idle.pop() if self._idle else None
+
+    def _put_back(self, connection: Connection) -> None:
+        if connection.info.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
+            with suppress(psycopg.Error):
+                connection.execute("ROLLBACK")
+        if connection.info.transaction_status == TransactionStatus.IDLE:
+            with self._lock:
+                self._idle.append(connection)
+        else:
+            connection.close()
+
+    def close(self) -> None:
+        while connection := self._take_idle():
+            connection.close()
+
+
+def _marked(sql: str) -> str:
+    return sql.replace("?", "%s")
+
+
+def explained(error: psycopg.Error) -> KgError:
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    if isinstance(error, psycopg.DataError | psycopg.errors.ProgramLimitExceeded):
+        return invalid(f"PostgreSQL cannot take this value: {cause}.")
+    if isinstance(error, psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction):
+        return _unreachable(cause)
+    return UnreachableError(
+        "E_UNAVAILABLE",
+        f"PostgreSQL refused a statement: {cause}. Check the database and the role's privileges.",
+    )
+
+
+def _unreachable(cause: str) -> UnreachableError:
+    return UnreachableError(
+        "E_UNAVAILABLE",
+        f"PostgreSQL, which holds the journal, is not available ({cause}). Try again when it is.",
+    )
