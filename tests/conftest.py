@@ -5,20 +5,26 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from kg.storage.heap import collect_garbage_less_often
+from tests.support.examples import BY_DEFAULT, FULL
 from tests.support.memory import Memory
 from tests.support.needs import data_folder, need
-
-settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-)
-settings.load_profile("seeded")
 
 _RAM_DISK, _ROOM_NEEDED = "/dev/shm", 4 * 2**30
 
 
 def pytest_configure(config):
-    """The default tests make thousands of stores, so theirs go in memory. The slow ones use a real disk."""
-    if config.option.markexpr == "not slow" and _has_ram_disk():
+    is_default_run = config.option.markexpr.endswith("not slow")
+    settings.register_profile(
+        "seeded",
+        max_examples=BY_DEFAULT if is_default_run else FULL,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    settings.load_profile("seeded")
+    # The default tests make thousands of stores, so theirs go in memory. The slow ones use a real disk.
+    if is_default_run and _has_ram_disk():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", _RAM_DISK)
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from kg.model.errors import KgError
 from kg.model.scopes import Role
+from tests.support.examples import examples
 from tests.support.memory import Memory
 
 
@@ -198,7 +199,7 @@ def check_against_a_model(directory, steps):
             assert texts(signed_in(memory, user)) == readable
 
 
-@settings(max_examples=12)
+@examples(12)
 @given(STEPS)
 def test_any_history_of_grants_leaves_each_user_exactly_their_roles_and_notes(tmp_path_factory, steps):
     check_against_a_model(tmp_path_factory.mktemp("grants"), steps)

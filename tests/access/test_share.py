@@ -3,10 +3,11 @@ import hashlib
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.scopes import Caller, Role
+from tests.support.examples import examples
 from tests.support.facts import entities, fact, periods, propose, refusal, say, values
 from tests.support.memory import Memory
 
@@ -126,7 +127,7 @@ def test_a_fact_takes_its_place_among_the_values_of_the_destination(ada, ben):
     assert values(ben, "Cy", "works_at") == ["Acme"]
 
 
-@settings(max_examples=10)
+@examples(10)
 @given(st.lists(st.tuples(st.sampled_from("ABC"), st.integers(2000, 2008), st.integers(0, 3)), min_size=1))
 def test_a_whole_history_reads_the_same_in_the_destination(tmp_path_factory, history):
     with Memory(tmp_path_factory.mktemp("history")) as memory:

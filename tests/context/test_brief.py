@@ -1,11 +1,12 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.scopes import Caller, Role
 from kg.model.tokens import estimate_tokens
+from tests.support.examples import examples
 from tests.support.facts import entities, fact
 from tests.support.memory import Memory
 from tests.support.team import remember_team
@@ -59,7 +60,7 @@ def test_it_writes_nothing_and_is_the_same_after_a_restart(full):
     assert (full.brief(query="Ada"), full.last_commit) == (before, commit)
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(budget=st.integers(50, 500), query=st.sampled_from([None, "", "Ada", "freeze"]))
 def test_the_budget_holds_and_what_is_left_out_is_marked(full, budget, query):
     reply, whole = full.brief(budget=budget, query=query), full.brief(query=query)

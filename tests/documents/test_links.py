@@ -1,8 +1,9 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.errors import KgError
+from tests.support.examples import examples
 from tests.support.memory import Memory
 
 
@@ -141,7 +142,7 @@ LINES = st.sampled_from(["[[a]]", "[[b]]", "[[x/b]]", "- uses [[c]]", "[[T]]", "
 STEPS = st.tuples(PATHS, PATHS | st.lists(LINES, max_size=3))
 
 
-@settings(max_examples=12)
+@examples(12)
 @given(st.lists(STEPS, min_size=3, max_size=10))
 def test_the_facts_depend_on_the_documents_and_not_on_their_history(tmp_path_factory, steps):
     with Memory(tmp_path_factory.mktemp("links")) as memory:

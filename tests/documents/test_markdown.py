@@ -1,10 +1,11 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.documents.markdown import Markdown
+from tests.support.examples import examples
 
 
 def targets(body):
@@ -92,7 +93,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=400)
+@examples(400)
 @given(st.lists(st.sampled_from([*PIECES, "\x0c", "\u2028", "\0", "\ufeff", "> ", "&a ", "*a", "{", "!"])))
 def test_any_text_parses_and_each_link_knows_its_place(pieces):
     body = "".join(pieces)

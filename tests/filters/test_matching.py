@@ -3,12 +3,13 @@ import operator
 import random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.filters.matching import matching
 from kg.model import limits
 from kg.model.errors import KgError
+from tests.support.examples import examples
 from tests.support.facts import fact
 from tests.support.memory import Memory
 from tests.support.team import found, remember_team
@@ -105,7 +106,7 @@ FIELDS = (
 AWKWARD = st.one_of(st.text(), st.text("\"'\\{}()<>#$?*.|& \nu0"), st.sampled_from(WORDS))
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(st.sampled_from(["entity", "note", "fact"]), st.sampled_from(FIELDS.split()) | AWKWARD, SIGNS, AWKWARD)
 def test_no_field_or_value_breaks_the_query(crowd, type, field, sign, value):
     memory, _ = crowd

@@ -2,7 +2,7 @@ import gzip
 import socket
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
 
@@ -11,6 +11,7 @@ from kg.formats.syntaxes import Syntax
 from kg.formats.writing import write_rdf
 from kg.model.errors import KgError
 from tests.interchange.files import EVERYTHING, PREFIXES, canonical
+from tests.support.examples import examples
 
 OWL, RDF = "http://www.w3.org/2002/07/owl#", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -168,7 +169,7 @@ Individual: a Facts: not d 1, p _:b
 DisjointProperties: d, e  Rule: A(?x), d(?x, 1) -> SameAs(?x, a)"""
 
 
-@settings(max_examples=600)
+@examples(600)
 @given(st.sampled_from([*SAMPLES.values(), MANCHESTER, EVERYTHING.read_text()]), st.data())
 def test_a_mangled_file_gives_triples_or_a_validation_error(text, data):
     content = text.encode()
@@ -186,7 +187,7 @@ def test_a_mangled_file_gives_triples_or_a_validation_error(text, data):
     st.sampled_from([Syntax.TURTLE, Syntax.N_TRIPLES, Syntax.TRIG, Syntax.RDF_XML, Syntax.JSON_LD]),
     st.text(' \t\r\n"\\<>&_:.aé\u2028\x85😀'),
 )
-@settings(max_examples=400)
+@examples(400)
 def test_any_text_is_read_as_it_was_written(syntax, text):
     quad = Quad(NamedNode("urn:a"), NamedNode("http://example.org/p"), Literal(text))
     assert triples(write_rdf([quad], syntax, {"": "http://example.org/", "urn": "urn:x:"}).encode()) == {quad}

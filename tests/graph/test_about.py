@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.graph.cards import Section, fit, plain
 from kg.model.scopes import Caller, Role
 from kg.model.tokens import estimate_tokens
+from tests.support.examples import examples
 from tests.support.facts import entities, fact, propose, refusal, say
 
 TEXT = st.text(st.sampled_from("ab Z1.#-_*`<[\n\r\u2028\x00北😀\\"), max_size=300)
@@ -62,7 +63,7 @@ def test_800_notes_fit_a_budget_of_500_and_the_card_says_how_to_go_on(ada):
     assert card["markdown"].endswith("_More: recall for notes, or raise budget._")
 
 
-@settings(max_examples=150)
+@examples(150)
 @given(
     TEXT.filter(str.strip), st.lists(st.lists(TEXT, max_size=8), min_size=1, max_size=4), st.integers(50, 900)
 )

@@ -2,11 +2,12 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.timeline import Claim, Interval, barrier, periods
 from kg.model.times import FOREVER
+from tests.support.examples import examples
 
 
 def day(number):
@@ -47,7 +48,7 @@ def holding(claims, moment):
     }
 
 
-@settings(max_examples=300)
+@examples(300)
 @given(histories())
 def test_the_periods_agree_with_a_brute_force_model_at_every_instant(claims):
     held = periods(claims)

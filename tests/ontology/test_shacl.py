@@ -4,7 +4,7 @@ from collections import Counter
 
 import pyshacl
 import rdflib
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode
 from rdflib.namespace import SH
@@ -13,6 +13,7 @@ from kg.model.resources import resource_folder
 from kg.model.terms import KGS, PROV, RDF, RDFS, XSD
 from kg.ontology.property_schemas import shape_for
 from kg.ontology.shacl import Shapes
+from tests.support.examples import examples
 
 SCHEMA = {
     "properties": {"number": {"type": "integer", "minimum": 1}, "title": {"type": "string", "pattern": "^a"}},
@@ -37,7 +38,7 @@ predicates = st.sampled_from(
 typings = st.tuples(nodes, st.just(RDF.type), st.sampled_from([KGS.Fact, KGS.Note, KGS.Source]))
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(st.lists(typings, max_size=2), st.lists(st.tuples(nodes, predicates, nodes | literals), max_size=8))
 def test_the_violations_are_those_that_pyshacl_reports(types, statements):
     data = list(dict.fromkeys(types + statements))

@@ -1,12 +1,13 @@
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import NamedNode
 
 from kg.model import limits
 from kg.model.chains import NO_WAY, Chains, least
+from tests.support.examples import examples
 
 NODES = [NamedNode(f"urn:n{number}") for number in range(6)]
 READERS = list(map(frozenset, ["", "a", "b", "ab"]))
@@ -23,7 +24,7 @@ def closure_seen_by(reader, links):
 
 
 @pytest.mark.parametrize("limit", [limits.TRANSITIVE_PAIRS, 8])
-@settings(max_examples=50)
+@examples(50)
 @given(changes=CHANGES)
 def test_after_any_changes_the_closure_is_whole_or_absent_and_says_what_changed(limit, changes):
     chains, links, told = Chains(limit), {}, {}

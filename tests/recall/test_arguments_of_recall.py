@@ -1,8 +1,9 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.tokens import estimate_tokens
+from tests.support.examples import examples
 from tests.support.memory import Memory
 from tests.support.model import need_model
 from tests.support.recalling import SOFTWARE_NOTES, fact, note, state, texts
@@ -126,7 +127,7 @@ def test_a_budget_is_never_exceeded_and_what_is_left_out_is_named(varied, budget
     assert "omitted" not in reply or "raise budget" in reply["markdown"]
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(
     st.text(min_size=1).filter(str.strip)
     | st.text('"*():^-+ ANDORNEAR{}\\%_2019topic', min_size=1).filter(str.strip),

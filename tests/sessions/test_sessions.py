@@ -1,13 +1,14 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.errors import KgError
 from kg.model.scopes import Caller, Role
 from kg.sessions.timeline import in_batches
 from tests.sessions.procedures import RELEASE, contents, walk
+from tests.support.examples import examples
 from tests.support.reads import every_read
 
 
@@ -133,7 +134,7 @@ def test_a_timeline_has_turns_entries_and_notes_in_order_beside_what_is_known(me
     assert sum(batch["text"].count("word") for batch in first["batches"] + rest["batches"]) == 20_000
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(st.lists(st.text("ab \n北", max_size=150).map("x: ".__add__), max_size=6), st.integers(20, 80))
 def test_batches_keep_their_size_and_lose_nothing(texts, size):
     batches = in_batches([(str(index), text) for index, text in enumerate(texts)], size)

@@ -3,10 +3,11 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.scopes import Caller, Role
+from tests.support.examples import examples
 from tests.support.memory import Memory
 
 ANA = Caller("ana", grants={"team:open": Role.EDITOR, "team:secret": Role.EDITOR})
@@ -56,7 +57,7 @@ def test_named_graphs_stay_whole_beside_the_merge(overlapping):
     assert column(overlapping, query) == [1, 2, 2, 3, 3, 3, 4, 5]
 
 
-@settings(max_examples=30)
+@examples(30)
 @given(*[st.lists(st.sampled_from([*GRAPHS, "urn:g:absent"]), max_size=4)] * 2)
 def test_from_merges_exactly_the_graphs_that_it_names(overlapping, default, named):
     clauses = " ".join([*(f"FROM <{one}>" for one in default), *(f"from named <{one}>" for one in named)])

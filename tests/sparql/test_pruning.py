@@ -3,11 +3,12 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import NamedNode, RdfFormat, Store
 
 from kg.sparql.pruning import graphs_that_can_match
+from tests.support.examples import examples
 
 PREFIXES = {"": "urn:x:", "y": "urn:wrong:"}
 STORE = Store()
@@ -80,7 +81,7 @@ def kept(query):
     return graphs_that_can_match(STORE, GRAPHS, query, PREFIXES)
 
 
-@settings(max_examples=1_000)
+@examples(1_000)
 @given(groups, st.sampled_from(["PREFIX y: <urn:x:>", "prefixy:<urn:x:>", ""]))
 def test_a_query_answers_the_same_on_the_graphs_that_are_kept(group, declaration):
     query = f"BASE <http://x/> PREFIX h: <http://x/> {declaration} SELECT * {{ {group} }}"

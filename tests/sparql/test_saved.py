@@ -3,11 +3,12 @@ import io
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.model.errors import KgError
 from kg.model.scopes import Caller, Role
+from tests.support.examples import examples
 from tests.support.memory import Memory
 from tests.support.server import Server
 from tests.support.shell import Shell
@@ -63,7 +64,7 @@ def test_queries_are_listed_in_pages(memory):
     )
 
 
-@settings(max_examples=60)
+@examples(60)
 @given(st.lists(st.sampled_from([*"\"'\\#{}<>$\r\n é", "\\u0022", "$given", "SERVICE"])).map("".join))
 def test_any_text_stays_a_value(memory, text):
     assert memory.run_query(name="echo", parameters={"given": text})["rows"] == [[text, f"{XSD}string"]]

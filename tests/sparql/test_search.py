@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal
 
@@ -7,6 +7,7 @@ from kg.model.errors import KgError
 from kg.model.scopes import Caller
 from kg.model.terms import FIXED_PREFIXES
 from kg.sparql.outline import read_query
+from tests.support.examples import examples
 from tests.support.memory import Memory
 from tests.support.model import need_model
 
@@ -133,7 +134,7 @@ def test_vectors_find_a_paraphrase_that_keywords_miss(directory):
     assert found == [[], [broke], [broke]]
 
 
-@settings(max_examples=200)
+@examples(200)
 @given(st.lists(st.sampled_from([*"\"'\\#{};.<>[]\n é", "kgs:matches ", "?s "])).map("".join))
 def test_any_text_is_read_back_as_the_one_search(text):
     literal = Literal(f"x{text}")

@@ -3,12 +3,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Store
 
 from kg.model.errors import KgError
 from kg.model.scopes import Caller, Role
+from tests.support.examples import examples
 from tests.support.memory import Memory
 
 EX = "PREFIX : <urn:x:> "
@@ -301,7 +302,7 @@ OPERATIONS = st.one_of(
 )
 
 
-@settings(max_examples=30)
+@examples(30)
 @given(operations=st.lists(OPERATIONS, min_size=2, max_size=6))
 def test_any_update_of_named_graphs_ends_as_it_does_in_plain_oxigraph(shared, operations):
     text, plain = " ;\n".join(["DROP ALL", *operations]), Store()

@@ -1,10 +1,11 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.upkeep.review.blocking import candidate_pairs
 from kg.upkeep.review.spelling import spellings_of
 from kg.upkeep.review.variants import rule_for
+from tests.support.examples import examples
 
 WORDS = st.text("bcdfgkmpz", min_size=6, max_size=12)
 
@@ -123,13 +124,13 @@ def test_names_that_differ_in_a_number_a_sign_a_prefix_or_a_short_word_are_no_va
     assert rule(*pair.split("|")) is None
 
 
-@settings(max_examples=50)
+@examples(50)
 @given(st.text(max_size=20), st.integers(0, 999), st.integers(1, 999))
 def test_no_name_is_a_variant_of_itself_with_another_number(name, number, step):
     assert rule(f"{name} {number}", f"{name} {number + step}") is None
 
 
-@settings(max_examples=50)
+@examples(50)
 @given(
     st.lists(WORDS, min_size=1, max_size=30), st.integers(0, 4), st.sampled_from(["drop", "swap", "change"])
 )

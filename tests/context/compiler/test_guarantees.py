@@ -10,6 +10,7 @@ from kg.context.compiler.splitting import turn_fragments
 from kg.context.compiler.turns import read_turns
 from kg.model.errors import KgError
 from kg.model.tokens import estimate_tokens
+from tests.support.examples import examples
 
 WORDS = [
     "deploy",
@@ -75,7 +76,7 @@ def check(compiler, request):
         assert any(figure in text for text in fragments) and figure.endswith("ms")
 
 
-@settings(max_examples=120)
+@examples(120)
 @given(requests)
 def test_any_request_fits_its_budget_repeats_itself_loses_nothing_and_alters_nothing_guarded(compiler, asked):
     check(compiler, asked)

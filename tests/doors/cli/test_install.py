@@ -6,11 +6,12 @@ import sys
 import tomllib
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.doors.cli import json_settings
 from kg.doors.cli.hosts import HOSTS
+from tests.support.examples import examples
 from tests.support.shell import Shell
 
 APPLICATIONS = "Library/Application Support" if sys.platform == "darwin" else ".config"
@@ -127,7 +128,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=40)
+@examples(40)
 @given(
     st.dictionaries(texts, values),
     st.none() | st.dictionaries(texts, values),

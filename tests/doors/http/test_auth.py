@@ -5,7 +5,7 @@ import json
 from urllib.request import HTTPBasicAuthHandler, HTTPPasswordMgrWithDefaultRealm, build_opener
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from starlette.datastructures import Headers
 
@@ -70,7 +70,6 @@ def test_nothing_else_counts_as_a_token_and_no_refusal_repeats_it(guarded, ada):
     assert guarded.get("/api/v1/status", access_token=token).refusal == UNAUTHENTICATED
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.sampled_from([b"", b"Basic ", b"Bearer "]), st.binary(max_size=20), st.booleans())
 def test_any_header_is_a_token_or_a_clear_refusal(scheme, rest, encoded):
     header = scheme + (base64.b64encode(b":" + rest) if encoded else rest)
