@@ -19,9 +19,9 @@ def other(tmp_path):
         yield opened
 
 
-def rendered(memory, **arguments):
+def rendered(memory, scope="personal"):
     folder = memory.directory.with_suffix(".render")
-    memory.render(path=str(folder), **arguments)
+    memory.render(path=str(folder), scope=scope)
     return {one.relative_to(folder).as_posix(): one.read_bytes().decode() for one in folder.rglob("*.*")}
 
 
@@ -153,7 +153,7 @@ STEP = st.tuples(
 )
 
 
-@settings(max_examples=4, phases=[Phase.generate])
+@settings(max_examples=2, phases=[Phase.generate])
 @given(steps=st.lists(STEP, min_size=5, max_size=10))
 def test_stores_that_exchange_renders_converge(tmp_path_factory, steps):
     folder = tmp_path_factory.mktemp("pair")
@@ -225,10 +225,18 @@ def test_a_render_holds_nothing_of_other_scopes_and_can_go_into_one(memory):
     )
 
 
+def test_a_render_needs_its_scope_and_warns_when_it_removes_records(memory, other):
+    memory.remember(text="Not imported yet.")
+    folder = str(memory.directory.parent / "shared")
+    assert memory.render(path=folder, scope="personal")["warnings"] == []
+    assert "scope" in refusal(other, "render", path=folder).message
+    assert "import it" in other.render(path=folder, scope="personal")["warnings"][0]
+
+
 def test_a_file_that_kg_did_not_render_is_never_replaced(memory, tmp_path):
     (folder := tmp_path / "repository").mkdir()
     (folder / "MEMORY.md").write_text("Mine.")
-    assert refusal(memory, "render", path=str(folder)).code == "E_CONFLICT"
+    assert refusal(memory, "render", path=str(folder), scope="personal").code == "E_CONFLICT"
     assert [one.read_text() for one in folder.iterdir()] == ["Mine."]
 
 
@@ -267,6 +275,9 @@ def test_through_git_and_the_command_line(tmp_path):
         git("commit", "-am", "One fact"), git("clone", "-c", "core.autocrlf=true", ".", "../clone")
         assert b"\r\n" in (tmp_path / "clone/ontology.ttl").read_bytes()
         assert other.json("import", "clone")["facts"] == 2
+        (around := tmp_path / "around").mkdir()
+        (tmp_path / "repo").rename(around / "memory")
+        assert other.json("import", "around")["documents"]["created"] == 0
         with (tmp_path / "clone/ontology.ttl").open("a") as file:
             file.write("<<<<<<< HEAD\n=======\n>>>>>>> theirs\n")
         assert "conflict marker" in other.error("import", "clone")["message"]

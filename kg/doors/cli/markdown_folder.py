@@ -13,6 +13,7 @@ from kg.doors.cli.files import read_bytes
 from kg.doors.cli.invocation import Invocation, flag
 from kg.doors.cli.output import show_reply
 from kg.doors.cli.progress import Progress, progress_bar
+from kg.doors.cli.rendered_folder import is_rendered
 from kg.model import limits
 from kg.model.errors import KgError, invalid, quoted
 
@@ -87,6 +88,10 @@ class _Folder:
             self._skip(Path(error.filename), f"{error.strerror}. Check its permissions.")
 
         for folder, folders, names in os.walk(self._root, onerror=unreadable):
+            if is_rendered(folder):
+                self._skip(Path(folder), "kg rendered it. Import that folder by itself.")
+                folders.clear()
+                continue
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for entry in (
                 Path(folder, name) for name in (*folders, *sorted(names)) if not name.startswith(".")

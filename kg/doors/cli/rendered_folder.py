@@ -1,6 +1,6 @@
 """`kg import FOLDER`, for one that `kg admin render` wrote."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from kg.doors.cli.invocation import Invocation, flag
 from kg.doors.cli.output import show_reply
 from kg.doors.cli.progress import progress_bar
 from kg.model import limits
+from kg.model.errors import KgError
 from kg.model.renders import INDEX, ONTOLOGY, files_in, mark_of
 
 _OPERATION = "import_rendered"
@@ -19,12 +20,16 @@ _OPTIONS = ("scope", "dry_run", "idempotency_key", "include_forgotten")
 
 def is_rendered(name: str) -> bool:
     """Either file tells, so that a damaged render is refused and not taken for a vault."""
-    files = {path: Path(name, path) for path in (ONTOLOGY, INDEX)}
-    return any(
-        mark_of(path) in (plain_text(read_bytes(str(file), limits.IMPORT_BYTES)) or "")
-        for path, file in files.items()
-        if file.is_file()
-    )
+    return any(_is_marked(name, path) for path in (ONTOLOGY, INDEX))
+
+
+def _is_marked(folder: str, path: str) -> bool:
+    file = Path(folder, path)
+    with suppress(KgError, OSError):  # A vault may have a file of that name, which its import reports on.
+        return file.is_file() and mark_of(path) in (
+            plain_text(read_bytes(str(file), limits.IMPORT_BYTES)) or ""
+        )
+    return False
 
 
 def import_rendered(name: str, given: dict[str, Any], invocation: Invocation) -> None:

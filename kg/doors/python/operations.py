@@ -2498,14 +2498,13 @@ class Operations(ABC):
     def render(
         self,
         path: str,
-        *,
-        scope: str | Sequence[str] | None = None,
+        scope: str | Sequence[str],
         **unknown: Never,
     ) -> _types.Rendered:
         """Write the ontology and one scope as sorted Turtle and Markdown that diff well in git.
 
         path: The folder, usually in a git repository.
-        scope: Default: the scope that writes go to.
+        scope: It has no default, so that a personal scope never goes into git by accident.
         """
         return cast("_types.Rendered", self._run("render", locals()))
 
