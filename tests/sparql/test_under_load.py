@@ -76,7 +76,7 @@ def test_cancelling_an_mcp_call_stops_its_query(server, way):
 
 
 def test_a_download_that_runs_out_of_time_is_an_error_and_not_a_cut_body(directory):
-    with Server(directory, query_timeout=3) as server:
+    with Server(directory, query_timeout=1.5) as server:
         response = server.get("/sparql", query=ENDLESS.replace("(COUNT(*) AS ?n)", "?a"), format="csv")
         assert response.refusal == (504, "E_TIMEOUT")
         assert psutil.Process(server.process.pid).children() == []

@@ -146,8 +146,19 @@ def test_a_bad_request_is_refused_with_its_cause(server, path, body, headers, st
 
 
 @pytest.mark.filterwarnings("ignore:ConjunctiveGraph is deprecated")  # SPARQLWrapper uses it.
-def test_sparqlwrapper_queries_the_music_graph_beside_an_agents_facts(server, test_data):
-    music = test_data / "instances" / "music.ttl.gz"
+@pytest.mark.parametrize(
+    ("about", "fewest_albums"),
+    [(b"The_Beatles", 10), pytest.param(b"", 1000, marks=pytest.mark.slow)],
+    ids=["one band", "whole"],
+)
+def test_sparqlwrapper_queries_the_music_graph_beside_an_agents_facts(
+    server, test_data, tmp_path, about, fewest_albums
+):
+    prefixes, *subjects = gzip.decompress((test_data / "instances" / "music.ttl.gz").read_bytes()).split(
+        b"\n\n"
+    )
+    music = tmp_path / "music.ttl.gz"
+    music.write_bytes(gzip.compress(b"\n\n".join([prefixes, *(one for one in subjects if about in one)]), 1))
     command = [*KG, "import", str(music), "--data", str(server.directory)]
     subprocess.run(command, check=True, capture_output=True, cwd=server.directory)
     server.call(
@@ -167,7 +178,7 @@ def test_sparqlwrapper_queries_the_music_graph_beside_an_agents_facts(server, te
     client.setQuery("PREFIX : <http://stardog.com/tutorial/> CONSTRUCT WHERE { ?album a :Album }")
     triples = parse(gzip.decompress(music.read_bytes()), RdfFormat.TURTLE)
     albums = {quad.subject for quad in triples if quad.object.value == "http://stardog.com/tutorial/Album"}
-    assert len(client.queryAndConvert()) == len(albums) > 1000
+    assert len(client.queryAndConvert()) == len(albums) > fewest_albums
 
 
 def test_an_update_goes_by_either_kind_of_post_and_never_by_get(server):
