@@ -9,6 +9,7 @@ import traceback
 from multiprocessing.connection import Connection
 
 from kg.model.errors import KgError
+from kg.storage.heap import collect_garbage_less_often
 from kg.storage.no_sockets import deny_sockets
 
 _PARENT_CHECK_SECONDS = 0.2
@@ -24,6 +25,7 @@ def _exit_with(parent: int) -> None:
 def main(descriptor: int, parent: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     deny_sockets()
+    collect_garbage_less_often()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
     connection = Connection(descriptor)
     while True:
