@@ -1,17 +1,19 @@
 """Requests to an issuer: encrypted, bounded in time and size, and never redirected."""
 
 import json
-import ssl
 import time
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from kg.model import limits
 from kg.model.addresses import is_confidential, is_loopback
 from kg.model.errors import quoted, unavailable
+
+if TYPE_CHECKING:
+    import ssl
 
 _SECONDS = 5
 _MOST_BYTES = limits.MIB
@@ -33,7 +35,7 @@ class Answer:
 
 
 @cache
-def _tls(trust_env: bool) -> ssl.SSLContext:
+def _tls(trust_env: bool) -> "ssl.SSLContext":
     """Reading the system's certificates takes longer than a request."""
     import httpx2
 
