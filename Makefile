@@ -6,7 +6,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: help demo test test-slow conformance bench bench-recall bench-memoose generate lint bytecode
+.PHONY: help demo test test-slow soak conformance bench bench-recall bench-memoose generate lint bytecode
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-13s %s\n", $$1, $$2 }'
@@ -18,12 +18,15 @@ test: .venv/with-test bytecode ## Run the tests
 	$(PYTEST) $(ARGS)
 
 test-slow: .venv/with-test tests/clients/comunica/node_modules bytecode ## Run the full-size checks that `make test` leaves out
-	$(PYTEST) -m slow $(ARGS)
+	$(PYTEST) -m "slow or hypothesis" $(ARGS)
+
+soak: .venv/with-test bytecode ## Kill a busy server 100 times, and check what it holds
+	$(BIN)/python -m pytest -m slow --capture=no tests/soak $(ARGS)
 
 conformance: .venv/with-conformance bytecode ## Run the W3C SPARQL tests against kg and the bare Oxigraph server
 	$(BIN)/python -m tests.conformance $(ARGS)
 
-bench: .venv/with-all bytecode ## Measure latency, memory and start-up
+bench: .venv/with-all bytecode ## Measure latency, memory, start-up, backup and rebuild
 	$(BIN)/python -m benchmarks $(ARGS)
 
 bench-recall: .venv/with-all bytecode ## Measure how much evidence recall finds in three public sets

@@ -1,4 +1,4 @@
-"""A store in a process of its own, which a test can kill or starve of disk."""
+"""A store in a process of its own, which a test can starve of disk."""
 
 import json
 import resource
@@ -18,12 +18,9 @@ class OwnerProcess:
             command, cwd=CHECKOUT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
 
-    def send(self, operation, /, **arguments):
+    def call(self, operation, /, **arguments):
         self._process.stdin.write(json.dumps([operation, arguments]).encode() + b"\n")
         self._process.stdin.flush()
-
-    def call(self, operation, /, **arguments):
-        self.send(operation, **arguments)
         reply = json.loads(self._process.stdout.readline())
         if "error" in reply:
             raise KgError.from_json(reply)
@@ -32,11 +29,6 @@ class OwnerProcess:
     def limit_files_to(self, size):
         """The kernel then fails any write past that offset, as it would on a full disk."""
         self.call("limit", size=resource.RLIM_INFINITY if size is None else size)
-
-    def kill(self):
-        """SIGKILL. Returns how many more replies it had given by then."""
-        self._process.kill()
-        return self._process.stdout.read().count(b"\n")
 
     def __enter__(self):
         return self
