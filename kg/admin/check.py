@@ -1,13 +1,13 @@
 """Compares everything in the data directory with the journal."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 from pyoxigraph import Literal
 
+from kg.admin.maintaining import last_commit, maintaining, reporting_disk_errors
 from kg.documents.auditing import documents_unlike_their_files
-from kg.model.errors import KgError, unavailable
+from kg.model.errors import KgError
 from kg.model.scopes import EVERYTHING, Caller
 from kg.model.terms import KGS
 from kg.operations.arguments import Reply, Request
@@ -15,7 +15,7 @@ from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
 from kg.storage.database import faults_in
 from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, STATE, VAULT
-from kg.storage.maintenance import Difference, Maintenance, differences_in
+from kg.storage.maintenance import Difference, differences_in
 
 _REBUILD = "Run `kg admin rebuild`."
 _REMEDIES = {
@@ -55,7 +55,7 @@ def check_store(call: Call, request: CheckStore) -> StoreChecked:
     damage = in_journal(services)
     found = [*damage, *in_databases(services.store.directory)]
     if not damage:
-        with maintaining(call) as maintenance:
+        with reporting_disk_errors("check"), maintaining(call) as maintenance:
             found += maintenance.differences()
         if all(one.layer != GRAPH for one in found):  # It is the graph that lists the files.
             found += in_files(services)
@@ -66,21 +66,6 @@ def check_store(call: Call, request: CheckStore) -> StoreChecked:
         problems=problems,
         warnings=[f"{one.what} ({one.count}). {_REMEDIES[one.layer]}" for one in found if not one.is_fault],
     )
-
-
-def maintaining(call: Call) -> AbstractContextManager[Maintenance]:
-    def go_on() -> None:
-        if call.abandoned.is_set():
-            raise unavailable(
-                "It was stopped, since its client left or the server is stopping. Run it again."
-            )
-
-    return call.services.store.maintaining(go_on)
-
-
-def last_commit(services: Services) -> str | None:
-    number = services.store.last_commit.number
-    return f"commits/{number}" if number else None
 
 
 def as_faults(found: list[Difference]) -> list[LayerFault]:

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from kg.admin.backup.archive import DRAFT, Reader
 from kg.admin.backup.contents import BACKUPS, BEFORE_UPGRADE
-from kg.admin.check import last_commit, side_databases
-from kg.admin.rebuild import renew_layers, reporting_disk_errors
+from kg.admin.check import side_databases
+from kg.admin.maintaining import last_commit, reporting_disk_errors
+from kg.admin.rebuild import renew_layers
 from kg.documents.auditing import drop_abandoned_drafts
 from kg.model.errors import KgError, unavailable
 from kg.operations.arguments import Reply, Request

@@ -1,17 +1,11 @@
 """Makes the graph and the indexes anew from the journal."""
 
-import shutil
-import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from kg.admin.check import LayerFault, as_faults, in_databases, in_files, in_journal, last_commit, maintaining
-from kg.model import limits
+from kg.admin.check import LayerFault, as_faults, in_databases, in_files, in_journal
+from kg.admin.maintaining import last_commit, maintaining, reporting_disk_errors
 from kg.model.errors import unavailable
 from kg.operations.arguments import Reply, Request
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
-from kg.storage.layers import GRAPH, INDEX, JOURNAL, bytes_under
 
 
 class RebuildStore(Request):
@@ -42,27 +36,9 @@ def renew_layers(call: Call, *, keep_closures: bool = False) -> None:
         raise unavailable(
             f"Nothing was changed, since the journal is damaged ({damage[0].examples[0]}). Restore a backup."
         )
-    directory = services.store.directory
-    needed = services.settings.disk_reserve_mb * limits.MIB
-    needed += max(bytes_under(directory / layer) for layer in (GRAPH, INDEX, JOURNAL))
-    if (free := shutil.disk_usage(directory).free) < needed:
-        raise unavailable(
-            f"Nothing was changed: this needs {needed // 1024} KiB on the disk, and {free // 1024} KiB are "
-            "free. Free disk space and try again."
-        )
     with maintaining(call) as maintenance:
         if keep_closures:
             maintenance.keep_closures()
         maintenance.renew()
     services.workers.retire()
     services.embeddings.catch_up()
-
-
-@contextmanager
-def reporting_disk_errors(task: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.Error) as error:
-        raise unavailable(
-            f"The {task} did not finish ({error}). Nothing is lost: remove the cause and run it again."
-        ) from error

@@ -190,3 +190,10 @@ def test_the_command_fails_on_a_fault_and_is_in_the_audit(filled, directory):
         shell.text("admin", "rebuild")
         assert "agrees" in shell.text("admin", "check")
         assert "rebuild_store" in shell.text("admin", "audit")
+
+
+def test_a_replay_that_the_disk_has_no_room_for_is_refused(directory):
+    with Memory(directory, disk_reserve_mb=2**40) as memory:
+        for operation in ("check_store", "rebuild_store", "compact_store"):
+            with pytest.raises(KgError, match=r"E_UNAVAILABLE.*Free disk space"):
+                memory.call(operation)
