@@ -70,3 +70,8 @@ def test_a_worker_does_not_outlive_a_killed_server(directory):
             time.sleep(0.05)
         worker.kill()
         pytest.fail("the worker went on")
+
+
+def test_the_server_starts_without_the_mcp_sdk():
+    code = "import sys, kg.doors.http.server; sys.exit('mcp' in sys.modules)"
+    assert subprocess.run([KG[0], "-c", code]).returncode == 0
