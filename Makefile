@@ -17,7 +17,7 @@ demo: .venv/with-all ## Serve a small team memory on port 8710
 test: .venv/with-test bytecode ## Run the tests
 	$(PYTEST) $(ARGS)
 
-test-slow: .venv/with-test tests/clients/comunica/node_modules bytecode ## Run the full-size checks that `make test` leaves out
+test-slow: .venv/with-test tests/clients/comunica/node_modules bytecode ## Run the full-size checks, and property tests with all their examples
 	$(PYTEST) -m "slow or hypothesis" $(ARGS)
 
 soak: .venv/with-test bytecode ## Kill a busy server 100 times, and check what it holds
