@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode
 from kg.memory.entities import Entity, Identifier, is_of_kind, kind_name, read_entity, self_iri
 from kg.memory.individuals import classes_called
 from kg.memory.merges import survivor
+from kg.memory.records import READERS
 from kg.memory.rows import entity_row
 from kg.model.errors import KgError, did_you_mean, invalid, not_found, quoted
 from kg.model.names import likeness, name_key
@@ -20,22 +21,6 @@ from kg.storage.periods import ASSERTED
 from kg.storage.view import Clocks, View
 
 SELF = "self"
-_COLLECTIONS_WITH_IDS = (
-    "entities",
-    "facts",
-    "notes",
-    "sources",
-    "originals",
-    "sessions",
-    "turns",
-    "entries",
-    "contexts",
-    "pins",
-    "reports",
-    "summaries",
-    "insights",
-    "dismissals",
-)
 _SUGGESTED_LIKENESS = 0.6
 _CANDIDATES_SHOWN = 5
 
@@ -84,7 +69,7 @@ def locate(view: View, text: str) -> NamedNode | None:
         return self_iri(view)
     iris = [iri] if (iri := view.iris.from_ref(text)) else []
     if BARE_ID.fullmatch(text):
-        iris = [view.iris.record(collection, text.upper()) for collection in _COLLECTIONS_WITH_IDS]
+        iris = [view.iris.record(collection, text.upper()) for collection in READERS]
     if iris:
         return next((iri for iri in iris if view.descriptions(iri) or iri == self_iri(view)), None)
     if ":" in text:
