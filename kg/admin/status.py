@@ -12,7 +12,9 @@ from kg.model.scopes import EVERYTHING, Caller
 from kg.operations.arguments import Reply, Request, optional, unless_empty
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
+from kg.storage.database import UnreachableError
 from kg.storage.graphs import records_graph
+from kg.storage.job_table import Job
 from kg.storage.journal_reader import Part
 from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, VAULT
 from kg.storage.view import View
@@ -93,8 +95,12 @@ class Status(Reply):
 def status(call: Call, request: AskStatus) -> Status:
     """Show who you are, your scopes, counts, models, queues, usage and anything degraded."""
     services, caller = call.services, call.caller
+    try:
+        jobs, outage = services.jobs.in_states("running", "queued", "failed"), []
+    except UnreachableError as error:
+        jobs, outage = [], [f"Jobs, empty scopes and members are left out: {caller.told(error.message)}"]
     with services.store.reading(caller, [EVERYTHING]) as view:
-        scopes = scope_rows(view, services.access)
+        scopes = scope_rows(view, None if outage else services.access)
         counts = _counts(view, len(scopes))
         last_commit = _last_commit(services, view)
     return Status(
@@ -104,8 +110,8 @@ def status(call: Call, request: AskStatus) -> Status:
         counts=counts,
         last_commit=last_commit,
         models=Models(embedder=services.embeddings.model, reranker=services.reranker.model),
-        degraded=services.degraded(caller) + services.vault.degraded(call.caller),
-        queues=_queues(services, call.caller),
+        degraded=services.degraded(caller) + outage + services.vault.degraded(call.caller),
+        queues=_queues(services, caller, jobs),
         usage=UsageStatus(days=request.days, calls=services.usage.calls(caller.user, request.days)),
         recall_latency_ms=_latency(services.usage.durations(caller.user, "recall")),
         cache_hit_rate=_cache_hit_rate(services) if caller.holds_every_role else None,
@@ -134,7 +140,7 @@ def _counts(view: View, scopes: int) -> Counts:
     )
 
 
-def _queues(services: Services, caller: Caller) -> Queues:
+def _queues(services: Services, caller: Caller, of_everyone: list[Job]) -> Queues:
     jobs = [
         JobStatus(
             kind=job.kind,
@@ -144,7 +150,7 @@ def _queues(services: Services, caller: Caller) -> Queues:
             eta_seconds=job.eta_seconds and round(job.eta_seconds, 1),
             error=job.error,
         )
-        for job in services.jobs.in_states("running", "queued", "failed")
+        for job in of_everyone
         if job.owner == caller.user or (job.owner is None and caller.holds_every_role)
     ]
     return Queues(passages_to_embed=services.embeddings.backlog(caller), jobs=jobs[:_JOBS_SHOWN])

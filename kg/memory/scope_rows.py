@@ -25,9 +25,13 @@ def holds_data(view: View, scopes: ScopeSet) -> bool:
     return [commit.text(KGS.operation) for commit in commits] not in ([], ["forget_scope"])
 
 
-def scope_rows(view: View, access: Access) -> list[ScopeRow]:
-    """The caller's own come first, and are there before anything is written to them."""
-    caller, teams, members = view.caller, access.scopes(), access.members()
+def scope_rows(view: View, access: Access | None) -> list[ScopeRow]:
+    """The caller's own come first, and are there before anything is written to them.
+
+    Without `access`, they are as far as the graph knows them.
+    """
+    caller = view.caller
+    teams, members = (access.scopes(), access.members()) if access else ({}, {})
     used = {scope for scopes in view.scope_sets if holds_data(view, scopes) for scope in scopes}
     held = {scope for scope, role in caller.grants.items() if role}
     if caller.holds_every_role:

@@ -1,12 +1,13 @@
 """Who holds which role. These tables lie in the journal's database, but are no commits and in no graph."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import Any
 
 from kg.model.scopes import Caller, Role, ScopeSet, checked_name, lookalike_key, team_scope, user_name
-from kg.storage.database import Tables
+from kg.storage.database import Tables, UnreachableError
 from kg.storage.tokens import Tokens
 
 # A revoked grant stays, with the role 0.
@@ -33,11 +34,12 @@ class TeamScope:
 
 
 class Access:
-    """Nothing is cached. It reads on a connection of its own, so that no request waits for a large commit."""
+    """No role is cached. It reads on a connection of its own, so that no request waits for a large commit."""
 
     def __init__(self, reader: Tables, writer: Tables) -> None:
         self._reader, self._writer = reader, writer
         self.tokens = Tokens(reader, writer)
+        self._last_projects = self.projects()
 
     def user_of_token(self, token: str) -> str | None:
         return self.tokens.user_of(token)
@@ -84,8 +86,9 @@ class Access:
     def _mapped(self, caller: Caller) -> Caller:
         """Who may not write the team's scope goes on writing to their own."""
         if caller.project:
-            query = "SELECT scope FROM projects WHERE name = ?"
-            scope = self._reader.value(query, (lookalike_key(caller.project),))
+            with suppress(UnreachableError):  # Reads go on without a shared database.
+                self._last_projects = self.projects()
+            scope = self._last_projects.get(lookalike_key(caller.project))
             if scope and caller.role(scope) >= Role.EDITOR:
                 return replace(caller, team_of_project=scope)
         return caller
