@@ -165,7 +165,7 @@ class Engine:
             store.follow()
             vault = Vault(store, touched)
             opened.callback(vault.close)
-            store.follower.start(vault.flush)
+            store.follower.start(vault.flush, recovered=partial(resume_conversions, store, jobs))
             opened.callback(store.follower.close)
             reserve = settings.disk_reserve_mb * limits.MIB
             blobs = backend.open_blobs(reserve, Naming(partial(unnamed_blobs, store), store.between_writes))
@@ -237,5 +237,10 @@ class Engine:
         except UnreachableError:
             return False
 
+    def stop_waiting(self) -> None:
+        """Requests that wait for another server fail from now on, so that this one can stop."""
+        self.services.store.backend.stop_waiting()
+
     def close(self) -> None:
+        self.stop_waiting()
         self._opened.close()

@@ -24,6 +24,7 @@ from kg.sources.destination import acting
 from kg.sources.interruption import Interruption
 from kg.sources.outline import Outline, read_outline
 from kg.storage.change import Change
+from kg.storage.database import UnreachableError
 from kg.storage.job_table import Job, Result
 from kg.storage.jobs import Report
 from kg.storage.periods import PROPOSED
@@ -63,6 +64,8 @@ def run_extract(store: Store, settings: Settings, job: Job, report: Report) -> R
         result = store.write(
             Intent(caller, EXTRACT, scopes), lambda change: _write(change, iri, payload, outline)
         )
+    except UnreachableError:
+        raise  # The job goes on when the database is back.
     except KgError as error:
         with store.reading(caller) as view:
             _stored(view, iri, scopes)  # If it was forgotten meanwhile, the reason must not quote it.

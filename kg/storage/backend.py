@@ -42,5 +42,8 @@ class Backend:
             with suppress(FileNotFoundError):
                 yield digest, (self.directory / BLOBS / digest).read_bytes()
 
+    def stop_waiting(self) -> None:
+        """This server is about to stop, so whatever waits for another server is to fail."""
+
     def close(self) -> None:
         pass

@@ -31,26 +31,27 @@ class Follower:
             return "It is still taking them in."
         return self._failure
 
-    def start(self, followed: Callable[[], None]) -> None:
-        """`followed` is called outside the write lock."""
+    def start(self, followed: Callable[[], None], recovered: Callable[[], None]) -> None:
+        """Both are called outside the write lock: one after new commits, the other after an outage."""
         if self._journal.is_shared:
             self._level_at = time.monotonic()
             self._thread = threading.Thread(
-                target=self._watch, args=(followed,), name="follower", daemon=True
+                target=self._watch, args=(followed, recovered), name="follower", daemon=True
             )
             self._thread.start()
 
-    def _watch(self, followed: Callable[[], None]) -> None:
+    def _watch(self, followed: Callable[[], None], recovered: Callable[[], None]) -> None:
         while not self._closing.wait(_POLL_SECONDS):
             asked_at = time.monotonic()
             try:
                 if self._journal.is_behind():
                     self._follow()
+                    followed()
                 self._level_at = asked_at
                 if self._failure:
+                    recovered()
                     log.warning("The shared journal is being followed again")
                 self._failure = None
-                followed()
             except KgError as error:
                 if not self._failure:
                     log.warning("The shared journal cannot be followed: %s", error.message)

@@ -298,6 +298,8 @@ class Store:
         """Replays the whole journal first. Writes wait until the block ends. `go_on` may raise."""
         with self._writing:
             self._refuse_if_closed()
+            with suppress(KgError):  # It may be what needs mending.
+                self._follow()
             with replayed(self.directory, self.layers, self._rules.index_entries, go_on) as replay:
                 yield Maintenance(self.layers, self._gate, replay, self._note_sound_graph)
             if self.behind:

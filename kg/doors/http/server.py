@@ -55,13 +55,13 @@ def serve_http(engine: Engine, host: str, port: int, auth: bool, on_ready: Calla
     with _listen(host.strip("[]"), port) as listener:
         engine.url = _url(listener)
         log.info("Listening at %s", engine.url)
-        _Server(config, lambda: on_ready(engine.url)).run([listener])
+        _Server(config, engine, lambda: on_ready(engine.url)).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], object]) -> None:
+    def __init__(self, config: uvicorn.Config, engine: Engine, on_ready: Callable[[], object]) -> None:
         super().__init__(config)
-        self._on_ready = on_ready
+        self._engine, self._on_ready = engine, on_ready
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "http"))
@@ -71,6 +71,7 @@ class _Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         abandon_calls(cast(Starlette, self.config.app))
+        self._engine.stop_waiting()
         await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:

@@ -23,9 +23,9 @@ class SharedJobs(JobTable):
     """A job stays with the server that queued it, whose files it may read, while that one is connected."""
 
     _IS_OURS = "server = current_setting('application_name')"
-    _MAY_BE_OURS = (
-        f"({_IS_OURS} OR NOT EXISTS (SELECT 1 FROM pg_stat_activity WHERE application_name = server))"
-    )
+    # Just after a restart of PostgreSQL, a server that is alive may not have connected again yet.
+    _MAY_BE_OURS = f"""({_IS_OURS} OR pg_postmaster_start_time() < now() - interval '3 seconds'
+        AND NOT EXISTS (SELECT 1 FROM pg_stat_activity WHERE application_name = server))"""
     _MAKING_OURS = f", {_IS_OURS}"
 
 
@@ -83,6 +83,9 @@ class PostgresBackend(Backend):
     def blobs_of(self, journal: Dump) -> Iterator[tuple[str, bytes]]:
         assert isinstance(journal, SharedDump)
         return journal.stream("SELECT digest, content FROM blobs", page=1)
+
+    def stop_waiting(self) -> None:
+        self._postgres.stop_waiting()
 
     def close(self) -> None:
         self._postgres.close()

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
@@ -10,13 +11,15 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
-from kg.model.errors import KgError, invalid
+from kg.model.errors import KgError, closing, invalid, unavailable
 from kg.storage.database import UnreachableError
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 _MOST_CONNECTIONS = 12
 _SECONDS_FOR_A_CONNECTION = 30
+_PATIENCE_MINUTES = 15
+_PATIENCE = f"SET lock_timeout = '{_PATIENCE_MINUTES}min'"
 _DEFAULTS = {
     "connect_timeout": 3,
     "keepalives_idle": 5,
@@ -26,9 +29,9 @@ _DEFAULTS = {
 }
 """So that a network that drops packets fails a request in seconds. The URL may say otherwise."""
 # The keepalives end the session of a server that has vanished, which frees the write lock and its jobs.
-_SESSION = """
+_SESSION = f"""
 SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 3;
-SET statement_timeout = 0; SET lock_timeout = '15min'; SET idle_in_transaction_session_timeout = 0;
+SET statement_timeout = 0; {_PATIENCE}; SET idle_in_transaction_session_timeout = 0;
 SET default_transaction_isolation = 'read committed';
 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'
 """
@@ -77,19 +80,13 @@ class Postgres:
     """psycopg_pool backs off after an outage, and would go on refusing requests when PostgreSQL is back."""
 
     def __init__(self, url: str) -> None:
-        try:
-            given = conninfo_to_dict(url)
-        except psycopg.Error:  # Its message may quote the password.
-            raise invalid(
-                "The journal's URL cannot be read. Write it as postgresql://user:password@host/database, "
-                "with special characters percent-encoded."
-            ) from None
         # The name tells the other servers that this one is alive.
         ours = {"application_name": f"kg {secrets.token_hex(8)}", "client_encoding": "UTF8"}
-        self._options: dict[str, Any] = {**_DEFAULTS, **given, **ours}
+        self._options: dict[str, Any] = {**_DEFAULTS, **_parameters(url), **ours}
         self._idle: list[Connection] = []
         self._lock = threading.Lock()
         self._room = threading.Semaphore(_MOST_CONNECTIONS)
+        self._is_stopping = False
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._connection() as connection:
@@ -110,6 +107,43 @@ class Postgres:
         """It is rolled back unless the block commits it."""
         with self._connection(f"BEGIN {mode}") as connection:
             yield Transaction(connection)
+
+    @contextmanager
+    def locked(self, taking: str) -> Iterator[Transaction]:
+        """Like `uncommitted`, once this statement has got the write lock."""
+        for _ in self.attempts("another server to give up the write lock"):
+            with self.uncommitted() as transaction:
+                try:
+                    wait = "50ms" if self._is_stopping else "2s"
+                    transaction.execute(f"SET LOCAL lock_timeout = '{wait}'; {taking}; {_PATIENCE}")
+                except psycopg.errors.LockNotAvailable:
+                    continue
+                yield transaction
+                return
+
+    @contextmanager
+    def impatient(self, milliseconds: int) -> Iterator[Transaction]:
+        """Outside any transaction. A statement waits only so long for a lock."""
+        with self._connection(f"SET lock_timeout = {milliseconds}") as connection:
+            try:
+                yield Transaction(connection)
+            finally:
+                connection.execute(_PATIENCE)
+
+    def attempts(self, awaited: str) -> Iterator[None]:
+        """A long wait is made of short ones, so that the server can stop meanwhile. It ends by raising."""
+        deadline = time.monotonic() + _PATIENCE_MINUTES * 60
+        while time.monotonic() < deadline:
+            yield
+            if self._is_stopping:
+                raise closing()
+        raise unavailable(
+            f"kg has waited {_PATIENCE_MINUTES} minutes in PostgreSQL for {awaited}. "
+            "Find that session in pg_stat_activity, and try again when it has ended."
+        )
+
+    def stop_waiting(self) -> None:
+        self._is_stopping = True
 
     def snapshot(self) -> AbstractContextManager[Transaction]:
         return self.uncommitted("ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -163,6 +197,18 @@ class Postgres:
     def close(self) -> None:
         while connection := self._take_idle():
             connection.close()
+
+
+def _parameters(url: str) -> dict[str, Any]:
+    """A bare @ or / puts part of the password into the host, the port or the database, which errors quote."""
+    with suppress(psycopg.Error):  # Its message may quote the password too.
+        address = url.partition("://")[2].partition("?")[0]
+        if address.count("@") <= 1 and "@" not in address.partition("/")[2]:
+            return conninfo_to_dict(url)
+    raise invalid(
+        "The journal's URL cannot be read. Write it as postgresql://user:password@host/database, "
+        "with special characters percent-encoded."
+    )
 
 
 def _marked(sql: str) -> str:

@@ -7,13 +7,12 @@ from kg.model.atomic import replace_file
 from kg.model.errors import conflict
 from kg.storage.backend import Backend
 from kg.storage.blobs import sync
-from kg.storage.commits import Commit
 from kg.storage.database import Database, delete_database, stored_version
-from kg.storage.dumps import Dump
+from kg.storage.dumps import Dump, Row
 from kg.storage.journal import FORMAT, identify, too_new
 from kg.storage.layers import BLOBS, FOLLOWED
 from kg.storage.postgres.connections import Postgres, Transaction
-from kg.storage.postgres.journal import LAST_COMMIT, commits_since
+from kg.storage.postgres.journal import last_held, latest_commit
 from kg.storage.postgres.schema import NOT_COPIED, create_tables, holds_a_store
 
 
@@ -58,20 +57,25 @@ def _has_store(local: Backend) -> bool:
 
 def _refuse_unless_part_of(sql: Transaction, local: Backend) -> None:
     with closing(Database(local.journal_file, durable=True)) as journal:
-        last = [Commit.from_row(*row) for row in journal.rows(LAST_COMMIT)]
-        commits_since(sql, journal.value("SELECT id FROM store"), next(iter(last), None))
+        latest_commit(sql, journal.value("SELECT id FROM store"), last_held(journal))
 
 
 def _move_in(sql: Transaction, local: Backend) -> None:
     with closing(Dump(local.journal_file)) as journal:
         for table, columns in journal.layout.tables.items():
-            sql.copy(table, columns, journal.rows(table))
+            rows = journal.rows(table)
+            sql.copy(table, columns, map(_without_nul, rows) if table in NOT_COPIED else rows)
         sql.copy("blobs", ("digest", "content"), local.blobs_of(journal))
     # Which commits were rewritten is not known, so a server that lacks the last erasure copies them all.
     sql.execute("UPDATE commits SET rewritten_by = erased_through FROM store WHERE number < erased_through")
     if local.jobs_file.exists():
         with closing(Dump(local.jobs_file)) as jobs:
             sql.copy("jobs", jobs.layout.tables["jobs"], jobs.rows("jobs", "NOT standing"))
+
+
+def _without_nul(row: Row) -> Row:
+    """PostgreSQL's text cannot hold one. Commits escape it, but descriptions and labels are as given."""
+    return [value.replace("\0", " ") if isinstance(value, str) else value for value in row]
 
 
 def _drop_what_is_shared(local: Backend) -> None:

@@ -14,21 +14,20 @@ from pyoxigraph import Quad
 
 from kg.model.errors import KgError, conflict
 from kg.storage.access import Access
-from kg.storage.commits import Commit, microseconds
-from kg.storage.database import UnreachableError
+from kg.storage.commits import BEFORE_ANY_COMMIT, Commit, microseconds
+from kg.storage.database import Database, UnreachableError
 from kg.storage.delta import Delta, Edits, net_effect
 from kg.storage.edit_rows import as_edit
 from kg.storage.erasure import Erasure
 from kg.storage.journal import Journal, NotCopiedError, identify, write_commit
 from kg.storage.postgres.connections import Postgres, Transaction, explained
+from kg.storage.postgres.vacuum import vacuum
 from kg.storage.receipts import Receipt
 
 _EDITS = "SELECT number, graph, subject, removed, added FROM edits"
 _IN_ORDER = "ORDER BY number, position"
-LAST_COMMIT = "SELECT * FROM commits ORDER BY number DESC LIMIT 1"
 _ADD_EDIT = "INSERT INTO edits VALUES (?, ?, ?, ?, ?)"
 _WRITE_LOCK = "SELECT pg_advisory_xact_lock('commits'::regclass::oid::int, 0)"
-_WITH_TEXT = ("edits", "receipts", "blobs", "jobs")
 
 Row = tuple[Any, ...]
 
@@ -45,6 +44,8 @@ class SharedJournal(Journal):
         self._postgres = postgres
         self._turn: Transaction | None = None
         self._enclosures = _Enclosures()
+        self._appending = 0
+        """The number of this server's commit that PostgreSQL may have before the copy does."""
         super().__init__(path, base)
         self._record, self.access = postgres, Access(postgres, postgres)
         try:
@@ -62,12 +63,11 @@ class SharedJournal(Journal):
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        with self._postgres.uncommitted() as self._turn:
+        with self._postgres.locked(_WRITE_LOCK) as self._turn:
             try:
-                self._turn.execute(_WRITE_LOCK)
                 yield
             finally:
-                self._turn = None
+                self._turn, self._appending = None, 0
 
     @contextmanager
     def enclosing(self, statement: str, parameters: Row) -> Iterator[None]:
@@ -94,6 +94,7 @@ class SharedJournal(Journal):
             sql.execute(marking, (commit.number, sorted(rewritten)))
         for statement in self._enclosures.statements if edits else ():
             sql.execute(*statement)
+        self._appending = commit.number if edits else 0
         try:
             sql.commit()
         except psycopg.OperationalError as error:
@@ -104,8 +105,9 @@ class SharedJournal(Journal):
             raise NotCopiedError(error) from None
 
     def is_behind(self) -> bool:
-        held = Commit.from_row(*rows[0]) if (rows := self._reader.rows(LAST_COMMIT)) else None
-        return commits_since(self._postgres, self.store_id, held) > 0
+        """A commit of its own does not count, or a large one would make this server look unready."""
+        latest = latest_commit(self._postgres, self.store_id, last_held(self._reader))
+        return latest > self._appending and latest > last_held(self._reader).number
 
     def follow(self, erasing: Callable[[list[Quad]], None]) -> Delta | None:
         held, erased_through = self.last_commit().number, self.erased_through
@@ -140,28 +142,32 @@ class SharedJournal(Journal):
 
     def compact(self) -> None:
         super().compact()
-        for table in _WITH_TEXT:
-            self._postgres.rows(f"VACUUM FULL {table}")
+        vacuum(self._postgres)
 
 
-def commits_since(postgres: Postgres | Transaction, store_id: str, held: Commit | None) -> int:
-    """How many PostgreSQL has after `held`, which must be one of its own."""
+def last_held(copy: Database) -> Commit:
+    rows = copy.rows("SELECT * FROM commits ORDER BY number DESC LIMIT 1")
+    return Commit.from_row(*rows[0]) if rows else BEFORE_ANY_COMMIT
+
+
+def latest_commit(postgres: Postgres | Transaction, store_id: str, held: Commit) -> int:
+    """The number of PostgreSQL's last. `held` must be one of its own."""
     [(id, latest, time)] = postgres.rows(
         "SELECT id, (SELECT coalesce(max(number), 0) FROM commits), "
         "(SELECT time FROM commits WHERE number = ?) FROM store",
-        (held.number if held else 0,),
+        (held.number,),
     )
     if id != store_id:
         raise conflict(
             "PostgreSQL holds another store than this data directory does. Give each server of a shared "
             "store an empty directory, or name an empty database to move this store there."
         )
-    if held and time != microseconds(held.time):
+    if held.number and time != microseconds(held.time):
         raise conflict(
             f"This data directory holds commits/{held.number}, which PostgreSQL lacks or has otherwise. If "
             "PostgreSQL went back to an earlier state, keep the directory aside and start with an empty one."
         )
-    return int(latest) - (held.number if held else 0)
+    return int(latest)
 
 
 def _copy_again(

@@ -11,6 +11,7 @@ NOT_COPIED = ("receipts", *ACCESS_TABLES)
 
 # `rewritten_by` is the last commit that erased something from this one, so servers know what to copy again.
 # The subjects have a hash index because an IRI can be too long for a B-tree.
+# ANALYZE would copy sample values into pg_statistic, where no forget reaches them.
 _SCHEMA = f"""
 CREATE TABLE kg_format (version INTEGER NOT NULL);
 INSERT INTO kg_format VALUES ({FORMAT});
@@ -33,7 +34,12 @@ CREATE INDEX receipts_by_time ON receipts (time);
 CREATE TABLE blobs (digest TEXT PRIMARY KEY, content BYTEA NOT NULL);
 {ACCESS_SCHEMA};
 {JOBS_SCHEMA};
-ALTER TABLE jobs ADD server TEXT NOT NULL DEFAULT current_setting('application_name')
+ALTER TABLE jobs ADD server TEXT NOT NULL DEFAULT current_setting('application_name');
+ALTER TABLE edits ALTER graph SET STATISTICS 0, ALTER subject SET STATISTICS 0,
+    ALTER removed SET STATISTICS 0, ALTER added SET STATISTICS 0;
+ALTER TABLE receipts ALTER reply SET STATISTICS 0;
+ALTER TABLE blobs ALTER content SET STATISTICS 0;
+ALTER TABLE jobs ALTER payload SET STATISTICS 0, ALTER error SET STATISTICS 0, ALTER result SET STATISTICS 0
 """
 _CREATION_LOCK = int.from_bytes(b"kg store")
 

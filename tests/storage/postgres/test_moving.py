@@ -49,10 +49,12 @@ def test_an_empty_database_takes_over_the_store_of_a_directory(tmp_path, join):
     with Memory(tmp_path / "first") as alone:
         digest = preserve(alone, b"The lease ends in May.")["sha256"]
         token = alone.create_token(user="ada")["token"]
+        alone.create_scope(name="eng", description="Build\0ers")
     first, second = join("first"), join("second")
 
     assert second.engine.services.blobs.read(digest) == b"The lease ends in May."
     assert second.engine.services.access.user_of_token(token) == "ada"
+    assert second.engine.services.access.scopes()["team:eng"].description == "Build ers"
     assert not (first.directory / "blobs").exists()
 
 
@@ -100,6 +102,8 @@ def test_a_journal_that_cannot_be_used_is_named_without_its_password(directory, 
     assert 'database "absent" does not exist' in refused(directory, postgres.url("absent"))
     assert "password authentication failed" in refused(directory, database.replace("@", "x@"))
     assert "cannot be read" in refused(directory, database.replace("@", "%zz@"))
+    assert "cannot be read" in refused(directory, database.replace("kg:", "kg:a@"))
+    assert "cannot be read" in refused(directory, database.replace("@", "/a@"))
     assert "must be a URL such as" in refused(directory, database.replace("postgresql", "mysql"))
     with Memory(directory) as alone:
         assert not alone.engine.services.store.layers.journal.is_shared

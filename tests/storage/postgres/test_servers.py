@@ -8,8 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPException
 
+import psycopg
 import pytest
 
+from tests.support.postgres import sql
 from tests.support.server import Server
 from tests.support.shell import eventually
 
@@ -118,6 +120,7 @@ def test_no_acknowledged_write_is_lost_when_a_server_or_postgresql_dies(serve, p
                     lambda: all(load.refusals and load.server.get("/health").status == 503 for load in loads)
                 )
                 assert "PostgreSQL" in survivor.server.call("recall", query="n1")["degraded"][0]
+                assert "PostgreSQL" in survivor.server.call("status")["degraded"][-1]
             finally:
                 postgres.start()
             for load in loads:
@@ -131,3 +134,15 @@ def test_no_acknowledged_write_is_lost_when_a_server_or_postgresql_dies(serve, p
     assert notes(servers[0]) >= {text for load in loads for text in load.acknowledged}
     assert [server.get("/health").status for server in servers] == [200, 200]
     assert servers[1].admin("check")["ok"]
+
+
+@pytest.mark.slow
+def test_a_server_stops_cleanly_while_its_writes_wait_for_the_lock(serve, database):
+    server = serve("only")
+    with ThreadPoolExecutor(1) as threads, psycopg.connect(database) as holder:
+        holder.execute("SELECT pg_advisory_xact_lock('commits'::regclass::oid::int, 0)")
+        write = threads.submit(server.post, "remember", text="Rain.")
+        eventually(lambda: sql(database, "SELECT 1 FROM pg_locks WHERE NOT granted"))
+
+        assert server.stop() == 0
+        assert write.result().refusal == (503, "E_UNAVAILABLE")
