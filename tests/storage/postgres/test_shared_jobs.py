@@ -78,7 +78,8 @@ def test_any_server_cancels_a_job_and_runs_it_again(runners):
     assert (first.began_at, second.began_at) == ([0], [3])
 
 
-def test_a_failure_is_saved_whatever_its_message_holds(runners):
+def test_a_failure_is_saved_whatever_its_message_holds(runners, caplog):
+    caplog.set_level("CRITICAL", "kg.storage.jobs")  # pytest-xdist cannot send a lone surrogate.
     id = runners[0].jobs.enqueue("bad", {}, "ada")
     runners[1].jobs.wait_for(id, PATIENCE)
 
