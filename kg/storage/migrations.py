@@ -1,13 +1,16 @@
 """Bringing a journal of an older format up to date, one format at a time."""
 
 import logging
+import shutil
 import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from kg.model.errors import unavailable
+from kg.storage.blobs import sync
 from kg.storage.database import Database, stored_version
+from kg.storage.layers import GRAPH, INDEX
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +27,7 @@ def migrate(path: Path, back_up: Callable[[int], Path], steps: Sequence[Step] = 
     if not 0 < found <= len(steps):
         return
     backup = back_up(found)
+    _drop_layers(path.parents[1])
     with closing(Database(path, durable=True)) as database:
         for reached, step in enumerate(steps[found - 1 :], found + 1):
             try:
@@ -36,6 +40,20 @@ def migrate(path: Path, back_up: Callable[[int], Path], steps: Sequence[Step] = 
                     f"{reached - 1}. Start kg again, or restore {backup} with the version of kg that you had."
                 ) from error
     log.warning("The journal went from format %d to %d. Delete %s once all is well", found, reached, backup)
+
+
+def _drop_layers(directory: Path) -> None:
+    """A step may rewrite quads. They go first, so that no crash leaves them beside an upgraded journal."""
+    try:
+        for layer in (GRAPH, INDEX):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(directory / layer)
+        sync(directory)
+    except OSError as error:
+        raise unavailable(
+            f"The journal was not upgraded, since the graph and the index in {directory} cannot be deleted "
+            f"to be made anew: {error}. Check their permissions, and start kg again."
+        ) from error
 
 
 def _format_of(path: Path) -> int:

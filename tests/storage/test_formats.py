@@ -116,6 +116,23 @@ def test_a_failed_step_changes_nothing_and_the_next_start_goes_on_from_it(journa
     assert state(journal) == (3, "REMEMBER")
 
 
+def test_the_graph_and_the_index_follow_a_step_that_rewrites_quads(directory):
+    with Memory(directory) as memory:
+        note = memory.remember(text="The colour of the shed.")["note"]["ref"]
+    journal = database_file(directory, COMMITS)
+
+    def respell(sql):
+        sql.execute("UPDATE edits SET added = replace(added, 'colour', 'hue')")
+
+    upgrade(journal, *STEPS, respell)
+    with closing(sqlite3.connect(journal)) as sql:
+        sql.execute(f"PRAGMA user_version = {FORMAT}")  # Else it would be refused as too new.
+
+    with Memory(directory) as memory:
+        assert memory.get(ref=note)["text"] == "The hue of the shed."
+        assert [hit["ref"] for hit in memory.recall(query="hue")["hits"]] == [note]
+
+
 def test_no_step_runs_without_the_backup(journal, directory):
     (directory / "backups").touch()
 
