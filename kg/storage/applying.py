@@ -3,7 +3,7 @@
 import logging
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from kg.storage.gate import Gate
 from kg.storage.layers import Layers
 from kg.storage.passages import Entry
 from kg.storage.quad_store import is_corruption
+from kg.storage.replay import graph_beside
 from kg.storage.view import Clocks, View
 
 log = logging.getLogger(__name__)
@@ -39,6 +40,8 @@ class Applier:
         """Why Oxigraph or the index lacks a commit that the journal has, if so."""
         self.revised: Callable[[list[Revision]], None] = lambda _: None
         self.last_commit = layers.journal.last_commit()
+        self._revised_through = self.last_commit.number
+        """`revised` has heard of every commit from the start of this process up to this one."""
         layers.backlog.entries_for = self._entries_for
 
     def now(self) -> datetime:
@@ -102,15 +105,29 @@ class Applier:
         layers, journal = self._layers, self._layers.journal
         if 0 < layers.quads.commit < journal.erased_through:
             layers.quads.start_anew()
-        for held, apply in (
-            (layers.quads.commit, self._apply_to_graph),
-            (layers.text.commit, self._apply_to_index),
-        ):
-            for number, delta in journal.batches(held, self.last_commit.number):
-                apply(delta.by_place(), journal.commit_for(number))
+        if not layers.quads.commit and self._revised_through:
+            self._load_graph(self._revised_through)
+        for number, delta in journal.batches(layers.quads.commit, self.last_commit.number):
+            self._apply_to_graph(delta.by_place(), journal.commit_for(number))
+        with layers.quads.describing_from_journal():
+            for number, edits in self._not_in_index():
+                self._apply_to_index(edits, journal.commit_for(number))
+
+    def _load_graph(self, commit: int) -> None:
+        with graph_beside(self._directory, self._layers.journal, commit, self.now()) as loaded:
+            loaded.flush()
+            self._layers.quads.replace_with(loaded)
+
+    def _not_in_index(self) -> Iterator[tuple[int, Edits]]:
+        journal, through = self._layers.journal, self.last_commit.number
+        if held := self._layers.text.commit:
+            return ((number, delta.by_place()) for number, delta in journal.batches(held, through))
+        # Entries are made from the graph as it is now, so in a new index none can quote an old name.
+        return ((number, dict.fromkeys(places, Delta())) for number, places in journal.edited_places(through))
 
     def _apply_to_graph(self, edits: Edits, commit: Commit) -> None:
         self.revised(self._layers.quads.apply(edits, commit.number, commit.time, self.now()))
+        self._revised_through = max(self._revised_through, commit.number)
 
     def _apply_to_index(self, edits: Edits, commit: Commit) -> None:
         due = self._layers.backlog.put_off({**self._unindexed, **edits})

@@ -29,14 +29,14 @@ class Delta:
         return len(self.added) + len(self.removed)
 
     def add(self, quads: Iterable[Quad]) -> None:
-        _move(quads, self.added, self.removed)
+        _move(dict.fromkeys(quads), self.added, self.removed)
 
     def remove(self, quads: Iterable[Quad]) -> None:
-        _move(quads, self.removed, self.added)
+        _move(dict.fromkeys(quads), self.removed, self.added)
 
     def follow_with(self, later: "Delta") -> None:
-        self.remove(later.removed)
-        self.add(later.added)
+        _move(later.removed, self.removed, self.added)
+        _move(later.added, self.added, self.removed)
 
     def inverse(self) -> "Delta":
         return Delta(added=self.removed, removed=self.added)
@@ -60,8 +60,7 @@ def net_effect(edits: Iterable[Delta]) -> Delta:
     return net
 
 
-def _move(quads: Iterable[Quad], into: dict[Quad, None], out_of: dict[Quad, None]) -> None:
-    moved = dict.fromkeys(quads)
+def _move(moved: dict[Quad, None], into: dict[Quad, None], out_of: dict[Quad, None]) -> None:
     into.update(moved)
     if out_of:
         for quad in moved:

@@ -26,7 +26,7 @@ class Description:
         grouped: dict[NamedNode, list[Term]] = {}
         for quad in quads:
             grouped.setdefault(quad.predicate, []).append(quad.object)
-        return cls(iri, scopes, {predicate: tuple(terms) for predicate, terms in grouped.items()})
+        return cls(iri, scopes, dict(zip(grouped, map(tuple, grouped.values()), strict=True)))
 
     def __bool__(self) -> bool:
         return bool(self.properties)
@@ -54,19 +54,29 @@ class Description:
         return sorted(term.value for term in self.terms(predicate) if isinstance(term, Literal))
 
     def node(self, predicate: NamedNode) -> NamedNode | None:
-        return next((term for term in self.terms(predicate) if isinstance(term, NamedNode)), None)
+        # Plain loops, here and below: these run dozens of times a record, and a generator triples their cost.
+        for term in self.properties.get(predicate, ()):
+            if isinstance(term, NamedNode):
+                return term
+        return None
+
+    def _literal(self, predicate: NamedNode) -> Literal | None:
+        for term in self.properties.get(predicate, ()):
+            if isinstance(term, Literal):
+                return term
+        return None
 
     def text(self, predicate: NamedNode) -> str | None:
-        return next((term.value for term in self.terms(predicate) if isinstance(term, Literal)), None)
+        return literal.value if (literal := self._literal(predicate)) else None
 
     def value(self, predicate: NamedNode) -> Any:
-        return next((from_literal(term) for term in self.terms(predicate) if isinstance(term, Literal)), None)
+        return from_literal(literal) if (literal := self._literal(predicate)) else None
 
     def time(self, predicate: NamedNode) -> datetime | None:
         """The earliest, if there are several."""
-        return min(
-            (time_of(term) for term in self.terms(predicate) if isinstance(term, Literal)), default=None
-        )
+        if not (terms := self.properties.get(predicate)):
+            return None
+        return min([time_of(term) for term in terms if isinstance(term, Literal)], default=None)
 
     def required_node(self, predicate: NamedNode) -> NamedNode:
         return self.node(predicate) or self._missing(predicate)

@@ -22,7 +22,7 @@ def write_delta(store: Store, delta: Delta) -> None:
     the commit number has not moved, and applying the commit again is harmless.
     """
     removed, added = list(delta.removed), list(delta.added)
-    if len(delta) > _QUADS_PER_UPDATE or any(map(_has_blank_node, (*removed, *added))):
+    if len(delta) > _QUADS_PER_UPDATE or any(map(has_blank_node, (*removed, *added))):
         for quad in filter(is_free_rdf, removed):
             store.remove(quad)
         free: list[Quad] = []
@@ -34,7 +34,7 @@ def write_delta(store: Store, delta: Delta) -> None:
     store.update(f"DELETE DATA {{ {_as_data(removed)} }}; INSERT DATA {{ {_as_data(added)} }}")
 
 
-def _has_blank_node(quad: Quad) -> bool:
+def has_blank_node(quad: Quad) -> bool:
     return isinstance(quad.subject, BlankNode) or isinstance(quad.object, BlankNode)
 
 

@@ -1,6 +1,7 @@
 """The questions that the journal answers about its commits and their edits."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,7 +12,7 @@ from kg.model.errors import not_found
 from kg.storage.commits import BEFORE_ANY_COMMIT, Commit, microseconds
 from kg.storage.database import Database
 from kg.storage.delta import Delta, Place, net_effect
-from kg.storage.edit_rows import as_edit, as_quads
+from kg.storage.edit_rows import as_edit, as_place, as_quads, left_by
 
 _EDITS_PER_READ = 2_000
 
@@ -81,7 +82,7 @@ class JournalReader:
         rows = self._database.rows(
             f"SELECT DISTINCT graph, subject FROM edits WHERE {where} AND subject LIKE '<%'", parameters
         )
-        return [Place(NamedNode(graph[1:-1]), NamedNode(subject[1:-1])) for graph, subject in rows]
+        return [as_place(*row) for row in rows]
 
     def sizes(self, part: Part) -> dict[NamedNode, tuple[int, int]]:
         """How many triples were added to and removed from each graph of `part`."""
@@ -118,14 +119,46 @@ class JournalReader:
 
     def batches(self, after: int, through: int) -> Iterator[tuple[int, Delta]]:
         """The net effect of a few whole commits at a time, each with the last number that it includes."""
+        for start, end in self._spans(after, through):
+            yield end, net_effect(self._edits("number > ? AND number <= ?", start, end))
+
+    def edited_places(self, through: int) -> Iterator[tuple[int, list[Place]]]:
+        """Like `batches` from the first commit on, but only which IRIs they edited, which spares parsing."""
+        query = (
+            "SELECT graph, subject FROM edits WHERE number > ? AND number <= ? AND subject LIKE '<%' "
+            "ORDER BY number"
+        )
+        for start, end in self._spans(0, through):
+            yield end, [as_place(*row) for row in dict.fromkeys(self._database.rows(query, (start, end)))]
+
+    def _spans(self, after: int, through: int) -> Iterator[tuple[int, int]]:
         while after < through:
             filled_by = self._database.value(
                 "SELECT number FROM edits WHERE number > ? ORDER BY number LIMIT 1 OFFSET ?",
                 (after, _EDITS_PER_READ),
             )
             end = min(filled_by or through, through)
-            yield end, net_effect(self._edits("number > ? AND number <= ?", after, end))
+            yield after, end
             after = end
+
+    def state_at(self, commit: int) -> Iterator[list[Quad]]:
+        """What each graph holds about each subject, as given. A few subjects are read at a time."""
+        after = ""
+        while last := self._database.value(
+            "SELECT max(subject) FROM (SELECT subject FROM edits WHERE subject > ? ORDER BY subject LIMIT ?)",
+            (after, _EDITS_PER_READ),
+        ):
+            histories = defaultdict[tuple[str, str], list[tuple[str, str]]](list)
+            for graph, subject, removed, added in self._database.rows(
+                "SELECT graph, subject, removed, added FROM edits "
+                "WHERE subject > ? AND subject <= ? AND number <= ? ORDER BY subject, number",
+                (after, last, commit),
+            ):
+                histories[graph, subject].append((removed, added))
+            for place, history in histories.items():
+                if quads := left_by(*place, history):
+                    yield quads
+            after = last
 
     def undoing(self, place: Place, after: int) -> Delta:
         """What takes one subject in one graph back to how it was at commit `after`."""
@@ -141,7 +174,7 @@ class JournalReader:
             "AND subject LIKE '<%'",
             (after, str(predicate)),
         )
-        return [Place(NamedNode(graph[1:-1]), NamedNode(subject[1:-1])) for graph, subject in rows]
+        return [as_place(*row) for row in rows]
 
     def undoing_graphs(self, graphs: Iterable[NamedNode], after: int, through: int) -> Delta:
         edits = self._edits(
@@ -158,9 +191,9 @@ class JournalReader:
 
     def said_about(self, place: Place) -> Iterable[Quad]:
         """What one graph holds about one subject, as given."""
-        return net_effect(
-            self._edits("subject = ? AND graph = ?", str(place.subject), str(place.graph))
-        ).added
+        query = "SELECT removed, added FROM edits WHERE graph = ? AND subject = ? ORDER BY number"
+        graph, subject = map(str, place)
+        return left_by(graph, subject, self._database.rows(query, (graph, subject)))
 
     def _edits(self, condition: str, *parameters: str | int) -> list[Delta]:
         rows = self._database.rows(

@@ -22,15 +22,15 @@ def project(revisions: Iterable[tuple[Description, Description]], then: datetime
     stale: list[Quad] = []
     fresh: list[Quad] = []
     for before, after in revisions:
-        stale += _derived(before, then)
-        fresh += _derived(after, now)
+        stale += derived_quads(before, then)
+        fresh += derived_quads(after, now)
     delta = Delta()
     delta.remove(stale)
     delta.add(fresh)
     return delta
 
 
-def _derived(description: Description, moment: datetime) -> list[Quad]:
+def derived_quads(description: Description, moment: datetime) -> list[Quad]:
     """A period's plain triple if it is true, and its alarm if the clock will change that."""
     period = Period.believed(description)
     if period is None:

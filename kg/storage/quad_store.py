@@ -6,8 +6,8 @@ import heapq
 import logging
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -39,6 +39,7 @@ from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGrap
 from kg.storage.heap import release_freed_memory
 from kg.storage.inferences import Inferences
 from kg.storage.journal import Journal
+from kg.storage.loading import load
 from kg.storage.overlaps import track_overlaps
 from kg.storage.premises import Premises
 from kg.storage.projection import project
@@ -66,6 +67,7 @@ class QuadStore:
         self.vocabulary_version = 0
         self.cache_hits = self.cache_misses = 0
         self._unflushed = 0
+        self._describes_from_journal = False
         try:
             self._open()
         except BaseException:
@@ -93,6 +95,14 @@ class QuadStore:
         self._store = Store(self._path)
         self._load_core_vocabulary()
         self._read_bookkeeping()
+
+    def load(self, commit: int, now: datetime, go_on: Callable[[], None]) -> None:
+        """Take a new store straight to `commit`. After a failure or a crash it must be thrown away."""
+        if commit:
+            load(self._store, self._journal.state_at(commit), now, go_on)
+            time = self._journal.commit_for(commit).time
+            self._write_with_bookkeeping({}, Delta(), _marker_for(commit, time, now))
+            self._read_bookkeeping()
 
     def reopen(self) -> None:
         """If it cannot be opened for writing, it is opened for reading before the error is raised."""
@@ -216,10 +226,26 @@ class QuadStore:
             self.cache_hits += 1
             return description
         self.cache_misses += 1
-        quads = self._store.quads_for_pattern(iri, None, None, graphs.records_graph(scopes))
+        graph = graphs.records_graph(scopes)
+        if self._describes_from_journal:
+            quads = self._journal.said_about(Place(graph, iri))
+        else:
+            quads = self._store.quads_for_pattern(iri, None, None, graph)
         description = Description.of(iri, scopes, quads)
         self._remember(description)
         return description
+
+    @contextmanager
+    def describing_from_journal(self) -> Iterator[None]:
+        """For reading every record: the journal has one in a row or two, where Oxigraph looks up each term.
+
+        The caller keeps commits out.
+        """
+        self._describes_from_journal = self.commit == self._journal.last_commit().number
+        try:
+            yield
+        finally:
+            self._describes_from_journal = False
 
     def _remember(self, description: Description) -> None:
         if len(self._descriptions) >= _CACHED_DESCRIPTIONS:
@@ -291,8 +317,9 @@ class QuadStore:
             for (graph, subject), edit in edits.items()
             if (scopes := graphs.scopes_of_records(graph)) is not None and isinstance(subject, NamedNode)
         ]
-        marker = {KGS.commit: commit, KGS.commitTime: commit_time, KGS.projectedAt: now}
-        self._write_with_bookkeeping(edits, project(revisions, now, now), marker)
+        self._write_with_bookkeeping(
+            edits, project(revisions, now, now), _marker_for(commit, commit_time, now)
+        )
         self.commit, self.projected_at = commit, now
         for before, after in revisions:
             for predicate in _KEYS:
@@ -344,6 +371,10 @@ class QuadStore:
         for quad in alarms:
             assert isinstance(quad.subject, NamedNode) and isinstance(quad.object, Literal)
             heapq.heappush(self._alarms, (time_of(quad.object), quad.subject.value))
+
+
+def _marker_for(commit: int, commit_time: datetime, now: datetime) -> dict[NamedNode, object]:
+    return {KGS.commit: commit, KGS.commitTime: commit_time, KGS.projectedAt: now}
 
 
 def is_corruption(error: Exception) -> bool:

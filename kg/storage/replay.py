@@ -8,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 
 from kg.model.scopes import Caller
-from kg.storage.delta import Delta, Edits, Place
+from kg.storage.delta import Delta, Edits
+from kg.storage.journal import Journal
 from kg.storage.layers import GRAPH, REPLAY, Layers
 from kg.storage.passages import Entry
 from kg.storage.quad_store import QuadStore
@@ -31,30 +32,32 @@ def replayed(
     go_on: Callable[[], None],
 ) -> Iterator[Replay]:
     """The caller keeps commits out. `go_on` is called between steps, and may raise."""
-    folder, journal = directory / REPLAY, live.journal
+    journal, last = live.journal, live.journal.last_commit()
+    now = max(live.quads.projected_at, last.time)
+    with graph_beside(directory, journal, last.number, now, go_on) as quads:
+        places = (place for _, places in journal.edited_places(last.number) for place in places)
+        layers = replace(live, quads=quads, built_from_vocabulary={})
+        view = View(layers, Caller.owner(), quads.scope_sets, Clocks(now))
+        entries = []
+        with quads.describing_from_journal():
+            for entry in index_entries(view, dict.fromkeys(places, Delta())):
+                go_on()
+                if entry.texts or entry.names:
+                    entries.append(entry)
+        yield Replay(directory / REPLAY, quads, entries)
+
+
+@contextmanager
+def graph_beside(
+    directory: Path, journal: Journal, commit: int, now: datetime, go_on: Callable[[], None] = lambda: None
+) -> Iterator[QuadStore]:
+    """A second graph, as of `commit`. It is deleted after the block, unless the first has taken it over."""
+    folder = directory / REPLAY
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:
         with closing(QuadStore(folder / GRAPH, journal)) as quads:
-            now = max(live.quads.projected_at, journal.last_commit().time)
-            edits = dict.fromkeys(_apply_journal(live, quads, now, go_on), Delta())
-            layers = replace(live, quads=quads, built_from_vocabulary={})
-            entries = []
-            for entry in index_entries(View(layers, Caller.owner(), quads.scope_sets, Clocks(now)), edits):
-                go_on()
-                if entry.texts or entry.names:
-                    entries.append(entry)
-            yield Replay(folder, quads, entries)
+            quads.load(commit, now, go_on)
+            yield quads
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _apply_journal(
-    live: Layers, quads: QuadStore, now: datetime, go_on: Callable[[], None]
-) -> Iterator[Place]:
-    """Yields what was edited."""
-    journal = live.journal
-    for number, delta in journal.batches(0, journal.last_commit().number):
-        go_on()
-        quads.apply(edits := delta.by_place(), number, journal.commit_for(number).time, now)
-        yield from edits

@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 
 from kg.model.errors import KgError
+from kg.storage.graphs import OVERLAPS
 from kg.storage.journal import FORMAT
+from kg.storage.replay import graph_beside
 from tests.storage import workload
 from tests.support.memory import Memory
 
@@ -99,6 +101,43 @@ def test_a_layer_that_lost_its_last_commits_catches_up(original, copy, stale):
         shutil.copytree(original[0] / layer, copy / layer)
     with Memory(copy) as memory:
         assert contents(memory) == expected
+
+
+def test_loading_at_once_gives_what_applying_each_commit_gave(directory):
+    many = "".join(
+        f"<urn:test:{number}> <urn:test:next> <urn:test:{number + 1}> .\n" for number in range(2500)
+    )
+    with Memory(directory) as memory:
+        workload.run(memory, range(10))
+        for update in (
+            "INSERT DATA { GRAPH <urn:test:a> { <urn:test:s> <urn:test:p> 01, 2, 02, 3 } }",
+            "INSERT DATA { GRAPH <urn:test:b> { <urn:test:s> <urn:test:p> 1, 2, 3 } }",
+            "DELETE DATA { GRAPH <urn:test:b> { <urn:test:s> <urn:test:p> 3 } }",
+        ):
+            memory.sparql_update(update=update)
+        memory.import_rdf(text=many)
+        memory.engine.services.store.layers.backlog.finish()
+        before = workload.derived_layers(memory)
+        assert any(quad.graph_name == OVERLAPS and quad.object.value == "1" for quad in before["quads"])
+
+        memory.restart(lambda: [delete(directory / layer) for layer in ("graph", "index")])
+        memory.engine.services.store.layers.backlog.finish()
+
+        assert workload.derived_layers(memory) == before
+
+
+def test_a_load_that_is_stopped_leaves_nothing_behind(copy):
+    def stop():
+        raise InterruptedError
+
+    with Memory(copy) as memory:
+        store = memory.engine.services.store
+        with (
+            pytest.raises(InterruptedError),
+            graph_beside(copy, store.layers.journal, WRITES, store.now(), stop),
+        ):
+            pass
+        assert not (copy / "replay").exists()
 
 
 def test_the_layers_follow_an_older_journal_that_is_put_back(original, copy):
