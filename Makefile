@@ -2,11 +2,12 @@
 
 PYTHON ?= $(shell for python in python3 python3.11 python3.12 python3.13 python3.14 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+VENDOR := kg/doors/web/static/vendor
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: help demo test test-slow soak conformance bench bench-recall bench-memoose generate lint bytecode
+.PHONY: help demo test test-slow soak conformance bench bench-recall bench-memoose generate vendor lint bytecode
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-13s %s\n", $$1, $$2 }'
@@ -41,6 +42,13 @@ bench-memoose: .venv/with-all .venv-memoose/bin/memoose bytecode ## Time recall 
 
 generate: .venv/with-all ## Write the files that derive from the operation table
 	$(BIN)/python -m kg.doors.generate
+
+vendor: ## Fetch the workbench's libraries again, with npm
+	@packs=$$(mktemp -d) && trap 'rm -r "$$packs"' EXIT && \
+	grep -v '^#' kg/doors/web/static/vendor/SOURCES.txt | while read package file target; do \
+		pack=$$(npm pack --silent --pack-destination "$$packs" $$package) && mkdir -p $(VENDOR)/$${target%/*} && \
+		tar -xzOf "$$packs/$$pack" package/$$file > $(VENDOR)/$$target || exit; \
+	done
 
 lint: .venv/with-lint ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

@@ -11,10 +11,12 @@ import click
 from kg.doors.cli.install import own_command
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.serving import host_option, port_option, serving
+from kg.doors.client import Client
 from kg.doors.connect import connect, data_directory, standard_directory
 from kg.model.errors import invalid
 
 MEMORY_FILE = Path(__file__).with_name("demo_memory.json")
+_LATER_CALLS = Path(__file__).with_name("demo_calls.json")
 _QUESTION = "why were shops billed twice?"
 _QUERY = "SELECT ?system ?owner { ?s kg:owned_by ?o . ?s rdfs:label ?system . ?o rdfs:label ?owner }"
 
@@ -35,8 +37,16 @@ def demo(invocation: Invocation, data: str | None, host: str, port: int) -> None
         )
     with serving(directory, host) as listen:
         with closing(connect(directory)) as client:
-            client.call("remember_batch", json.loads(MEMORY_FILE.read_bytes()))
+            load_demo(client)
         listen(port, lambda url: click.echo(_welcome(url, directory)))
+
+
+def load_demo(client: Client) -> None:
+    """A store that has it is left as its user changed it."""
+    if client.call("status", {})["last_commit"] is None:
+        client.call("remember_batch", json.loads(MEMORY_FILE.read_bytes()))
+        for operation, arguments in json.loads(_LATER_CALLS.read_bytes()):
+            client.call(operation, arguments)
 
 
 def _welcome(url: str, directory: Path) -> str:
@@ -44,6 +54,8 @@ def _welcome(url: str, directory: Path) -> str:
     kg = "kg" if [shutil.which("kg")] == command else shlex.join(command)
     setting = json.dumps({"mcpServers": {"kg": {"type": "http", "url": f"{url}/mcp"}}})
     return f"""The memory of Tidewater Parcel, a made-up team, is served at {url} from {directory}
+
+Look at it in a browser: {url}
 
 Give an agent this MCP setting:
   {setting}

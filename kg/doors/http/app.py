@@ -24,6 +24,7 @@ from kg.doors.http.protocol import sparql
 from kg.doors.http.refusals import Refusals, record_refusal
 from kg.doors.http.rest import rest
 from kg.doors.http.saved_queries import saved_csv
+from kg.doors.web import routes as web
 from kg.engine import Engine
 from kg.model.errors import KgError, invalid, not_found, quoted
 
@@ -32,7 +33,12 @@ def build_app(engine: Engine, host: str, auth: bool) -> Starlette:
     mcp, services = McpRoute(), engine.services
     refusals, metrics = Refusals(services.audit), Metrics(services)
     # These need no token, and have no caller with which to read the store.
-    public = [Route("/health", health), Route("/api/v1/openapi.json", _openapi), *discovery.ROUTES]
+    public = [
+        Route("/health", health),
+        Route("/api/v1/openapi.json", _openapi),
+        *discovery.ROUTES,
+        *web.ROUTES,
+    ]
     by_ticket = Route("/uploads/{ticket}", upload, methods=["PUT"])
 
     @asynccontextmanager
@@ -89,8 +95,8 @@ def _explained(request: Request, error: HTTPException) -> KgError:
     path = quoted(request.scope["path"])
     if error.status_code == 404:
         return not_found(
-            f"There is nothing at {path}. The routes are /api/v1/<operation>, /api/v1/openapi.json, "
-            "/sparql, /store, /ontology, /mcp, /metrics and /health."
+            f"There is nothing at {path}. The routes are / (the workbench), /api/v1/<operation>, "
+            "/api/v1/openapi.json, /sparql, /store, /ontology, /mcp, /metrics and /health."
         )
     if error.status_code == 405:
         return invalid(f"{path} does not take {request.method}. Use {(error.headers or {})['Allow']}.")

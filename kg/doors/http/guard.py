@@ -98,8 +98,7 @@ class WholeBody:
         return await self._pass_on(scope, body, receive, send)
 
     async def _pass_on(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        # With the body read, the only message still to come is the disconnect.
-        hang_up = scope["state"]["hang_up"] = asyncio.ensure_future(receive())
+        hang_up = scope["state"]["hang_up"] = asyncio.ensure_future(_disconnect(receive))
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
@@ -109,6 +108,13 @@ class WholeBody:
             await self._app(scope, replay, send)
         finally:
             hang_up.cancel()
+
+
+async def _disconnect(receive: Receive) -> Message:
+    """A body that was not read comes first, and is dropped."""
+    while (message := await receive())["type"] != "http.disconnect":
+        pass
+    return message
 
 
 def _address(text: str) -> SplitResult:

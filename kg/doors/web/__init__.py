@@ -1,0 +1,1 @@
+"""The workbench: static pages that call the public operations from the browser."""

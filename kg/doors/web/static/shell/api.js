@@ -1,0 +1,39 @@
+// The only way to the server: its public routes, as the signed-in user.
+import { clocks } from "./place.js";
+import { authorization, noteRefusal } from "./session.js";
+
+export class Refusal extends Error {
+  constructor({ code, message, details = {} }) {
+    super(message);
+    Object.assign(this, { code, details });
+  }
+}
+
+/** A read at the times that the time control shows. */
+export function read(operation, args = {}, signal) {
+  return call(operation, { ...clocks(), ...args }, signal);
+}
+
+export async function call(operation, args = {}, signal) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await request(`api/v1/${operation}`, { method: "POST", headers, body: JSON.stringify(args), signal });
+  return response.json();
+}
+
+/** `fetch` with the user's token. Anything but success is thrown as a Refusal. */
+export async function request(path, options = {}) {
+  let response;
+  try {
+    // With credentials, a 401 would bring up the browser's own password prompt.
+    const headers = { ...options.headers, ...(await authorization()) };
+    response = await fetch(path, { ...options, headers, credentials: "omit" });
+  } catch (error) {
+    if (error.name !== "TypeError") throw error;
+    throw new Refusal({ code: "E_UNAVAILABLE", message: "The server does not answer. Is kg still running?" });
+  }
+  if (response.ok) return response;
+  const body = await response.json().catch(() => ({}));
+  const refusal = new Refusal(body.error ?? { code: "E_INTERNAL", message: `The server answered ${response.status}.` });
+  noteRefusal(refusal);
+  throw refusal;
+}

@@ -1,0 +1,2 @@
+// The time control.
+export function showClocks(apply) {}
