@@ -55,7 +55,12 @@ def test_a_built_wheel_does_the_main_job(tmp_path):
     (wheel,) = tmp_path.glob("kg_server-*.whl")
     command = install(tmp_path / "environment", f"{wheel}[all]")
     check_main_job(command, tmp_path)
-    for shipped in ("py.typed", "demo_memory.json"):
+    for shipped in (
+        "py.typed",
+        "demo_calls.json",
+        "web/static/index.html",
+        "static/vendor/yasgui/LICENSE.txt",
+    ):
         assert list((tmp_path / "environment").rglob(shipped))
 
 

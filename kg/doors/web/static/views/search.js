@@ -3,7 +3,7 @@ import { call, read } from "../shell/api.js";
 import { html, nothing, styleSheet } from "../shell/html.js";
 import { go, href, hrefWith } from "../shell/place.js";
 import { empty, later, warnings } from "../parts/states.js";
-import { badge, count, moment, outsideLink, period, recordLink, scopeBadge, trustBadge } from "../parts/text.js";
+import { badge, count, moment, outsideLink, period, scopeBadge, trustBadge } from "../parts/text.js";
 import { browse, glance } from "./search/browsing.js";
 
 const FIRST_HITS = 10;
@@ -69,11 +69,11 @@ function capped(limit) {
 function hit(one) {
   const heading = one.title ?? one.path;
   return html`<li>
-    ${recordLink(one.ref, html`<span class="as-written">${heading ?? one.text}</span>`)}
-    ${heading ? html`<p class="as-written">${one.text}</p>` : nothing}
+    <a class="excerpt" href=${one.path ? href("documents", { ref: one.ref }) : href(one.ref)}>${heading ?? one.text}</a>
+    ${heading ? html`<p class="excerpt">${one.text}</p>` : nothing}
     <div class="row small muted">
-      ${badge(one.type, "accent")} ${scopeBadge(one.scope)} ${trustBadge(one.trust)} ${cautions(one)}
-      <span>${one.type === "fact" ? period(one) : moment(one.valid_from)}</span>
+      ${badge(one.path ? "document" : one.type, "accent")} ${scopeBadge(one.scope)} ${trustBadge(one.trust)} ${cautions(one)}
+      ${one.valid_from || one.valid_until ? html`<span>${one.type === "fact" ? period(one) : moment(one.valid_from)}</span>` : nothing}
       ${one.author ? html`<span>by ${one.author}</span>` : nothing}
       ${one.source ? html`<span>from ${outsideLink(one.source)}</span>` : nothing}
     </div>

@@ -1,10 +1,10 @@
 // Ways into the memory for someone who has no question yet.
 import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
-import { hrefWith } from "../../shell/place.js";
+import { href, hrefWith } from "../../shell/place.js";
 import { paged } from "../../parts/paged.js";
 import { empty, later } from "../../parts/states.js";
-import { count, moment, recordLink, scopeBadge } from "../../parts/text.js";
+import { count, moment, recordLink, scopeBadge, trustBadge } from "../../parts/text.js";
 
 const KINDS_SHOWN = 30;
 const NOTES_IN_A_PAGE = 6;
@@ -26,9 +26,10 @@ export function glance(within, signal) {
 
 function note(one) {
   return html`<li>
-    ${recordLink(one.ref, html`<span class="as-written">${one.text}</span>`)}
+    <a class="excerpt" href=${href(one.ref)}>${one.text}</a>
     <div class="row small muted">
-      ${scopeBadge(one.scope)} ${moment(one.observed_at ?? one.recorded_at)} ${one.author ? html`<span>by ${one.author}</span>` : nothing}
+      ${scopeBadge(one.scope)} ${trustBadge(one.trust)} ${moment(one.observed_at ?? one.recorded_at)}
+      ${one.author ? html`<span>by ${one.author}</span>` : nothing}
     </div>
   </li>`;
 }
