@@ -16,10 +16,12 @@ from kg.memory.entities import is_entity
 from kg.memory.facts import as_fact
 from kg.memory.records import Paging, Record, common_fields, record_type
 from kg.memory.resolving import unknown
+from kg.memory.rows import end_row
 from kg.memory.scope_rows import holds_data
 from kg.model.errors import conflict, invalid, quoted
 from kg.model.scopes import Role, ScopeSet
 from kg.model.terms import KGS, OWL, PROV, RDF
+from kg.model.words import clipped
 from kg.operations.arguments import (
     Name,
     Prose,
@@ -37,9 +39,11 @@ from kg.operations.arguments import (
 )
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
+from kg.storage.description import Description
 from kg.storage.view import View
 
 _REFS_SHOWN = 100
+_NAME_CHARACTERS = 200
 
 
 class Forget(Write):
@@ -62,6 +66,8 @@ class Forgotten(Written):
     """Records that were remembered with it, may say the same, and stay."""
     shared_copies: list[SharedCopy] | None = unless_empty()
     """Copies that `share` made of what was erased. They stay, and each can be forgotten in its turn."""
+    names: dict[str, str] | None = unless_empty()
+    """With dry_run: each of those records in words, by ref. A real erasure repeats none of them."""
 
 
 @operation(group="memory", effect=Effect.ERASE, listed=True)
@@ -80,26 +86,33 @@ def forget(change: Change, request: Forget) -> Forgotten:
     if not request.cascade:
         _refuse_if_facts_are_live(view, iri, list(erasers.values()))
     companions = dict.fromkeys(one for eraser in erasers.values() for one in _companions(view, eraser))
+    doomed = list(dict.fromkeys(one for eraser in erasers.values() for one in eraser.doomed))
+    names = _names(view, doomed[:_REFS_SHOWN]) if request.dry_run else {}
     for scopes, eraser in erasers.items():
         eraser.finish()
         _leave_tombstone(change, iri, request.reason, scopes, _other_refs(view, eraser) - {iri})
-    erased = list(dict.fromkeys(view.iris.ref(one) for eraser in erasers.values() for one in eraser.doomed))
-    remaining = (one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one))
+    staying = (one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one))
+    remaining, copies = list(islice(staying, _REFS_SHOWN)), copies_of(view, doomed)[:_REFS_SHOWN]
+    if request.dry_run:
+        names = _names(view, [*remaining, *(one.iri for one in copies)]) | names
     return Forgotten(
         found=bool(erasers),
         scope=change.caller.label(next(iter(erasers), change.scopes)),
-        erased=erased[:_REFS_SHOWN],
-        more_erased=max(0, len(erased) - _REFS_SHOWN) or None,
-        remaining=[view.iris.ref(one) for one in islice(remaining, _REFS_SHOWN)],
-        shared_copies=_shared_copies(view, [one for eraser in erasers.values() for one in eraser.doomed]),
+        erased=list(map(view.iris.ref, doomed[:_REFS_SHOWN])),
+        more_erased=max(0, len(doomed) - _REFS_SHOWN) or None,
+        remaining=list(map(view.iris.ref, remaining)),
+        shared_copies=[_shared_copy(view, one) for one in copies] or None,
+        names=names or None,
     )
 
 
-def _shared_copies(view: View, erased: list[NamedNode]) -> list[SharedCopy] | None:
-    copies = copies_of(view, dict.fromkeys(erased))[:_REFS_SHOWN]
-    return [
-        SharedCopy(ref=view.iris.ref(one.iri), scope=view.caller.label(one.scopes)) for one in copies
-    ] or None
+def _names(view: View, records: list[NamedNode]) -> dict[str, str]:
+    rows = (end_row(view, iri, one.scopes) for iri in records for one in view.descriptions(iri)[:1])
+    return {row.ref: clipped(row.name, _NAME_CHARACTERS) for row in rows}
+
+
+def _shared_copy(view: View, copy: Description) -> SharedCopy:
+    return SharedCopy(ref=view.iris.ref(copy.iri), scope=view.caller.label(copy.scopes))
 
 
 def _refuse_if_it_cannot_go(view: View, iri: NamedNode) -> None:

@@ -45,7 +45,8 @@ class DeclaredInput(TypedDict):
 
 class DocumentFileInput(TypedDict):
     path: str
-    body: str
+    body: NotRequired[str]
+    content_base64: NotRequired[str]
 
 
 class EntityInput(TypedDict):
@@ -516,6 +517,7 @@ class DocumentLink(TypedDict):
     ref: str | None
     path: str | None
     title: str | None
+    other_targets: NotRequired[list[str]]
     predicates: NotRequired[list[str]]
     headings: NotRequired[list[str]]
     alias: NotRequired[str]
@@ -766,6 +768,12 @@ class EntryWritten(TypedDict):
     outcome: Literal['created', 'unchanged', 'updated', 'retired']
 
 
+class ExampleQuery(TypedDict):
+    name: str
+    description: str
+    query: str
+
+
 class Explanation(TypedDict):
     queries: list[str]
 
@@ -916,6 +924,7 @@ class Forgotten(TypedDict):
     more_erased: NotRequired[int]
     remaining: list[str]
     shared_copies: NotRequired[list[SharedCopy]]
+    names: NotRequired[dict[str, str]]
 
 
 class Found(TypedDict):
@@ -1622,6 +1631,7 @@ class Queries(TypedDict):
     explain: NotRequired[Explanation]
     queries: list[QueryRow]
     next_cursor: str | None
+    examples: NotRequired[list[ExampleQuery]]
 
 
 class QueryRecord(TypedDict):

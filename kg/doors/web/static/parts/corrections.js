@@ -1,0 +1,113 @@
+// The buttons that correct a record, wherever it is shown. `label` is the record in words.
+import { call } from "../shell/api.js";
+import { html, nothing, styleSheet } from "../shell/html.js";
+import { action, ask } from "./actions.js";
+import { badge, count, scopeBadge } from "./text.js";
+
+const LABEL_CHARACTERS = 80;
+const TYPES = { entities: "entity", summaries: "summary", entries: "entry", queries: "query" };
+
+export function quoted(label) {
+  const letters = [...label];
+  return `“${letters.slice(0, LABEL_CHARACTERS).join("")}${letters.length > LABEL_CHARACTERS ? "…" : ""}”`;
+}
+
+/** What a write did, with what the server has to add. */
+export function outcome(sentence, { warnings = [] }) {
+  return [sentence, ...warnings].join("\n");
+}
+
+export function reasonField(hint) {
+  return html`<label class="field">
+    <span>Reason <span class="muted">(optional)</span></span>
+    <input name="reason" autocomplete="off" placeholder=${hint} />
+  </label>`;
+}
+
+/** The fields of a form that were filled in. */
+export function given(fields) {
+  return Object.fromEntries(Object.entries(fields).filter(([, text]) => text.trim()));
+}
+
+export function promoteAction(ref, label) {
+  return action("Promote", async () => {
+    const reply = await call("promote", { ref });
+    const ended = reply.superseded.length ? ` It ends ${count(reply.superseded.length, "other value")}.` : "";
+    return outcome(`${quoted(label)} is now asserted.${ended}`, reply);
+  });
+}
+
+export function mergeAction(keep, drop, text = "Merge…") {
+  return action(text, async () => {
+    const body = html`<p>
+        ${quoted(keep.name)} stays and takes over the facts of ${quoted(drop.name)}, whose name will lead to it.
+      </p>
+      <p class="muted">The operation <code>unmerge</code> parts them again.</p>`;
+    if (!(await ask({ title: `Merge ${quoted(drop.name)} into ${quoted(keep.name)}?`, body, confirm: "Merge" }))) return;
+    const reply = await call("merge", { keep: keep.ref, drop: drop.ref });
+    return outcome(`Merged ${quoted(drop.name)} into ${quoted(keep.name)}.`, reply);
+  });
+}
+
+export function retractAction(ref, label) {
+  return action("Retract…", async () => {
+    const answer = await ask({ title: `Retract ${quoted(label)}?`, body: retraction(), confirm: "Retract" });
+    if (!answer) return;
+    const { how, ...details } = given(answer);
+    const reply = await call("retract", { ref, wrong: how === "wrong", ...details });
+    return outcome(reply.found ? `Retracted ${quoted(label)}.` : "Nothing changed: it had already ended by then.", reply);
+  });
+}
+
+function retraction() {
+  const choose = ({ target }) => (target.form.elements.valid_until.disabled = target.value === "wrong");
+  return html`<p class="muted">Its history stays, so you can still see what was believed before.</p>
+    <p><label><input type="radio" name="how" value="ended" checked @change=${choose} /> It was true, and has ended</label></p>
+    <p><label><input type="radio" name="how" value="wrong" @change=${choose} /> It was never true</label></p>
+    <label class="field">
+      <span>Ended on <span class="muted">(UTC; leave it empty for now)</span></span>
+      <input type="date" name="valid_until" max="9999-12-31" />
+    </label>
+    ${reasonField("Kept with the record")}`;
+}
+
+/** `afterwards()` runs once it is gone, for a page that cannot stay without it. */
+export function forgetAction(ref, label, afterwards) {
+  async function forget() {
+    const [plan] = await Promise.all([
+      call("forget", { ref, cascade: true, dry_run: true }),
+      styleSheet("styles/corrections.css"),
+    ]);
+    if (!plan.found) return "It is already gone.";
+    const title = `Forget ${quoted(label)}?`;
+    const answer = await ask({ title, body: consequences(plan), confirm: "Forget for good", tone: "danger" });
+    if (!answer) return;
+    // An entity that was shown with no facts is refused if it has gained some since.
+    const reply = await call("forget", { ref, cascade: total(plan) > 1, ...given(answer) });
+    afterwards?.();
+    return outcome(reply.found ? `Erased ${count(total(reply), "record")}.` : "It is already gone.", reply);
+  }
+  return action("Forget…", forget, "danger");
+}
+
+function total({ erased, more_erased: more = 0 }) {
+  return erased.length + more;
+}
+
+function consequences(plan) {
+  const { names, erased, remaining, shared_copies: copies = [], more_erased: more } = plan;
+  const rows = (refs) => refs.map((ref) => row(ref, names[ref]));
+  const group = (heading, items) => html`<h3>${heading}</h3>
+    <ul class="list small consequences" tabindex="0" aria-label=${heading}>${items}</ul>`;
+  return html`<p class="notice bad">This cannot be undone. It is erased from every past too, with any summary or insight that rests on it.</p>
+    ${group(`${count(total(plan), "record")} will be erased`, rows(erased))}
+    ${more ? html`<p class="small muted">Showing the first ${count(erased.length)}.</p>` : nothing}
+    ${copies.length ? group("Shared copies stay", copies.map(({ ref, scope }) => row(ref, names[ref], scope))) : nothing}
+    ${remaining.length ? group("These stay, and may say the same", rows(remaining)) : nothing}
+    ${reasonField("It is kept, so do not repeat what you erase")}`;
+}
+
+function row(ref, name, scope) {
+  const [collection] = ref.split("/");
+  return html`<li>${badge(TYPES[collection] ?? collection.replace(/s$/, ""), "accent")} ${name ?? ref} ${scopeBadge(scope)}</li>`;
+}
