@@ -1,14 +1,15 @@
 """Bringing in the files of an Obsidian or Basic Memory folder, a batch at a time."""
 
 from collections import Counter
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from kg.documents.finding import documents_at
 from kg.documents.markdown import Markdown
 from kg.documents.paths import checked_path, digest_of, path_key
 from kg.documents.scribe import Outcome, Scribe, writing
+from kg.formats.decoding import text_of_file, uploaded_bytes
 from kg.memory.entities import is_entity
 from kg.memory.facts import as_fact
 from kg.model import limits
@@ -26,7 +27,14 @@ _PLAIN_TYPE = "note"
 
 class DocumentFile(Request):
     path: Name = required("Within the folder.")
-    body: str
+    body: str | None = optional("Its text.")
+    content_base64: str | None = optional("Instead of body: its bytes, however they were saved.")
+
+    @model_validator(mode="after")
+    def _has_one_content(self) -> Self:
+        if (self.body is None) == (self.content_base64 is None):
+            raise ValueError("Give either body or content_base64.")
+        return self
 
 
 class ImportDocuments(Write):
@@ -70,16 +78,26 @@ def import_documents(change: Change, request: ImportDocuments, _: None) -> Docum
     return DocumentsImported.model_validate({"notes": outcomes["created"] + outcomes["updated"], **counts})
 
 
+def _body(change: Change, file: DocumentFile) -> str:
+    if file.body is not None:
+        return file.body
+    remarks: list[str] = []
+    body = text_of_file(uploaded_bytes(None, file.content_base64), remarks)
+    for remark in remarks:
+        change.warn(f"{quoted(file.path)}: {remark}")
+    return body
+
+
 def _import(change: Change, scribe: Scribe, file: DocumentFile, overwrite: bool) -> Outcome:
     """The digest of what was last imported tells which side has changed since."""
-    digest = digest_of(file.body)
+    digest = digest_of(body := _body(change, file))
     if known := next(iter(documents_at(change.view, checked_path(file.path), change.scopes)), None):
         imported = known.triples.text(KGS.importedHash)
         if digest == known.digest or (digest == imported and not overwrite):
             return "unchanged"
         if known.digest not in (None, imported) and not overwrite:
             raise conflict(f"kg holds another text at {quoted(known.path)}. Pass overwrite to replace that.")
-    _define_type(change, markdown := Markdown(file.body))
+    _define_type(change, markdown := Markdown(body))
     saved = scribe.write(file.path, markdown, overwrite=True)
     change.set(saved.iri, {KGS.importedHash: digest}, change.scopes)
     return saved.outcome

@@ -42,6 +42,8 @@ class DocumentLink(Reply):
     """Null while it leads nowhere."""
     path: str | None
     title: str | None
+    other_targets: list[str] | None = unless_empty()
+    """The other ways in which the document writes it."""
     predicates: list[str] | None = unless_empty()
     headings: list[str] | None = unless_empty()
     alias: str | None = unless_empty()
@@ -83,6 +85,8 @@ def link_rows(view: View, document: Document, markdown: Markdown) -> list[Docume
         elif target.entity:
             row.ref, row.title = view.iris.ref(target.entity.iri), target.entity.name
         row = rows.setdefault(row.ref or link.target.casefold(), row)
+        if link.target != row.target:
+            row.other_targets = _with(row.other_targets, link.target)
         row.predicates, row.headings = (
             _with(row.predicates, link.predicate),
             _with(row.headings, link.heading),

@@ -93,6 +93,14 @@ def with_plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n") if text.count("\n") == text.count("\r\n") else text
 
 
+def text_of_file(content: bytes, warnings: list[str]) -> str:
+    """However it was saved: with a BOM, with CRLF, or in another encoding."""
+    text = with_plain_newlines(decoded(content, warnings))
+    if "\0" in text:
+        raise invalid("It is not text. Save it as UTF-8.")
+    return text
+
+
 def recognise(text: str) -> Syntax:
     """XML is told apart later, by its root. TriG stands for Turtle and N-Triples too, which it includes."""
     for syntax, sign in _SIGNS.items():

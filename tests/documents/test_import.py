@@ -1,5 +1,8 @@
+from base64 import b64encode
+
 import pytest
 
+from kg.model.errors import KgError
 from kg.model.scopes import Caller
 from tests.support.shell import Shell
 
@@ -76,3 +79,21 @@ def test_a_bad_file_or_a_missing_role_stops_no_other_file(memory):
     )
 
     assert (report["notes"], report["documents"]["skipped"], len(report["warnings"])) == (1, 3, 4)
+
+
+def test_a_file_sent_as_bytes_is_read_however_it_was_saved(memory):
+    forms = {
+        "bom.md": NOTE.replace("\n", "\r\n").encode("utf-8-sig"),
+        "wide.md": NOTE.encode("utf-16"),
+        "latin.md": NOTE.encode("cp1252"),
+    }
+    files = forms | {"empty.md": b"", "binary.md": b"\0\1"}
+    sent = [{"path": path, "content_base64": b64encode(content).decode()} for path, content in files.items()]
+
+    reply = memory.import_documents(documents=sent)
+
+    assert {memory.read_document(path=path)["body"] for path in forms} == {NOTE}
+    assert reply["documents"] == {"created": 4, "updated": 0, "unchanged": 0, "skipped": 1}
+    assert "Latin-1" in reply["warnings"][0] and "not text" in reply["warnings"][1]
+    with pytest.raises(KgError, match="either body or content_base64"):
+        memory.import_documents(documents=[{"path": "neither.md"}])

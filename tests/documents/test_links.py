@@ -205,3 +205,12 @@ def test_an_edit_is_refused_if_its_text_occurs_twice_by_overlapping(memory):
     memory.write_document(path="Log", body="ok\nok\nok\n")
     with pytest.raises(KgError, match="occurs 2 times"):
         memory.edit_document(path="Log", old="ok\nok", new="failed")
+
+
+def test_a_link_names_every_way_in_which_its_target_is_written(memory):
+    memory.write_document(path="people/Ada.md", body="Ada")
+    memory.write_document(path="index.md", body="[[Ada]] [[ada]] [her](people/Ada.md) [[Ada|again]]")
+
+    [link] = memory.read_document(path="index.md")["links"]
+
+    assert (link["target"], link["other_targets"]) == ("Ada", ["ada", "people/Ada.md"])

@@ -126,13 +126,11 @@ class _Folder:
         yield batch
 
     def _body(self, file: Path) -> str | None:
-        from kg.formats.decoding import decoded, with_plain_newlines  # Loads Oxigraph, which --help must not.
+        from kg.formats.decoding import text_of_file  # Loads Oxigraph, which --help must not.
 
         remarks: list[str] = []
         try:
-            body = with_plain_newlines(decoded(read_bytes(str(file), _FILE_BYTES), remarks))
-            if "\0" in body:
-                raise invalid("It is not text. Save it as UTF-8.")
+            body = text_of_file(read_bytes(str(file), _FILE_BYTES), remarks)
         except KgError as error:
             if self._is_one_file:
                 raise

@@ -652,6 +652,7 @@ class Operations(ABC):
     def list_queries(
         self,
         *,
+        examples: bool | None = None,
         scopes: str | Sequence[str] | None = None,
         at: _types.Time | None = None,
         as_of: _types.Time | None = None,
@@ -663,6 +664,7 @@ class Operations(ABC):
     ) -> _types.Queries:
         """The saved queries by name, each with its parameters and the path of its CSV on the server.
 
+        examples: Also the example queries that ship with kg.
         scopes: The scopes to read; * for all. Default: all but other projects.
         at: ISO 8601 time in the world. Default: now.
         as_of: Answer as the store would have at this time or commit (commits/12).
@@ -733,6 +735,7 @@ class Operations(ABC):
         *,
         parameters: Mapping[str, Any] | None = None,
         limit: int | None = None,
+        exact_terms: bool | None = None,
         scopes: str | Sequence[str] | None = None,
         at: _types.Time | None = None,
         as_of: _types.Time | None = None,
@@ -745,6 +748,7 @@ class Operations(ABC):
         name: A saved query's name or ref.
         parameters: A value for each parameter, by name.
         limit: Most rows. Default: what fits a short reply.
+        exact_terms: Each cell as {type, value, datatype, xml:lang}, as in SPARQL's JSON results.
         scopes: The scopes to read; * for all. Default: all but other projects.
         at: ISO 8601 time in the world. Default: now.
         as_of: Answer as the store would have at this time or commit (commits/12).
@@ -784,6 +788,7 @@ class Operations(ABC):
         *,
         base: str | None = None,
         limit: int | None = None,
+        exact_terms: bool | None = None,
         scopes: str | Sequence[str] | None = None,
         at: _types.Time | None = None,
         as_of: _types.Time | None = None,
@@ -797,6 +802,7 @@ class Operations(ABC):
         query: SELECT, ASK, CONSTRUCT or DESCRIBE.
         base: The IRI that relative ones are resolved against.
         limit: Most rows. Default: what fits a short reply.
+        exact_terms: Each cell as {type, value, datatype, xml:lang}, as in SPARQL's JSON results.
         scopes: The scopes to read; * for all. Default: all but other projects.
         at: ISO 8601 time in the world. Default: now.
         as_of: Answer as the store would have at this time or commit (commits/12).

@@ -1118,6 +1118,7 @@ class JobStatus(TypedDict):
     total: int
     eta_seconds: float | None
     error: NotRequired[str]
+    by_server: NotRequired[bool]
 
 
 class KindDefined(TypedDict):
@@ -1147,6 +1148,7 @@ class KindDetails(TypedDict):
     close_matches: list[str]
     property_schema: dict[str, Any] | None
     shape: str | None
+    rules: list[str]
     type: Literal['kind']
     count_with_children: int
     subject_of: list[str]
@@ -1523,6 +1525,7 @@ class PredicateDetails(TypedDict):
     close_matches: list[str]
     property_schema: dict[str, Any] | None
     shape: str | None
+    rules: list[str]
     type: Literal['predicate']
     inverse: str | None
     transitive: bool
