@@ -55,6 +55,8 @@ class JobStatus(Reply):
     total: int
     eta_seconds: float | None
     error: str | None = unless_empty()
+    by_server: bool | None = unless_empty()
+    """True for upkeep that no user started, which list_jobs leaves out."""
 
 
 class Queues(Reply):
@@ -149,8 +151,9 @@ def _queues(services: Services, caller: Caller, of_everyone: list[Job]) -> Queue
             total=job.total,
             eta_seconds=job.eta_seconds and round(job.eta_seconds, 1),
             error=job.error,
+            by_server=job.owner is None or None,
         )
-        for job in of_everyone
+        for job in sorted(of_everyone, key=lambda one: one.owner is not None)
         if job.owner == caller.user or (job.owner is None and caller.holds_every_role)
     ]
     return Queues(passages_to_embed=services.embeddings.backlog(caller), jobs=jobs[:_JOBS_SHOWN])

@@ -9,6 +9,7 @@ from kg.model import limits
 from kg.model.terms import OWL, RDFS, SKOS
 from kg.ontology.constraints import Choice, constraints_of
 from kg.ontology.definitions import Definition, Kind
+from kg.ontology.demands import demands_of
 from kg.ontology.describe import (
     KindSummary,
     PredicateSummary,
@@ -38,6 +39,8 @@ class TermDetails(Answer):
     property_schema: dict[str, Any] | None
     shape: str | None
     """Its own constraints as SHACL, in Turtle."""
+    rules: list[str]
+    """Its own constraints in words, other than its property_schema."""
 
     @classmethod
     def variants(cls) -> list[type[Reply]]:
@@ -129,6 +132,7 @@ def _details(
         "close_matches": both_ways(SKOS.closeMatch),
         "property_schema": term.property_schema,
         "shape": rules_of(view).as_turtle(term),
+        "rules": demands_of(constraints_of(view), term.iri),
     }
 
 

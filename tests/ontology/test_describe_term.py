@@ -47,3 +47,25 @@ def test_the_capital_tells_a_kind_from_a_predicate_and_near_names_are_offered(me
     say(memory, "Ada", "role", "Lead")
     assert [memory.describe_term(name=name)["type"] for name in ("Role", "role")] == ["kind", "predicate"]
     assert "Person" in refusal(memory, "describe_term", name="Persn").message
+
+
+def test_the_rules_of_a_term_are_put_into_words(memory):
+    memory.import_rdf(
+        text="""@prefix : <http://example.org/fleet#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix sh: <http://www.w3.org/ns/shacl#> .
+        :Bike a owl:Class . :driver a owl:ObjectProperty . :VanShape a sh:NodeShape ; sh:targetClass :Van .
+        :Van a owl:Class ; owl:disjointWith :Bike ;
+            rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :driver ; owl:maxCardinality 2 ] ."""
+    )
+
+    assert memory.describe_term(name="Van")["rules"] == [
+        "It cannot also be of kind Bike.",
+        "It may have at most 2 driver.",
+        "An imported SHACL shape VanShape applies to it.",
+    ]
+    assert memory.describe_term(name="works_at")["rules"] == [
+        "The subject must be of kind Person.",
+        "The object must be of kind Organization.",
+        "A subject has one value at a time.",
+    ]
+    assert memory.describe_term(name="Topic")["rules"] == []
