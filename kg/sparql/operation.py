@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from kg.model import limits
-from kg.operations.arguments import Answer, optional, unless_empty
+from kg.operations.arguments import Answer, optional, rare, unless_empty
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
 from kg.sparql.former_terms import former_terms
@@ -14,10 +14,12 @@ from kg.sparql.running import QueryRequest, consume_query
 from kg.sparql.table import tabulate
 
 RowLimit = Annotated[int, Field(ge=1, le=limits.RESULT_ROWS)] | None
+EXACT_TERMS = "Each cell as {type, value, datatype, xml:lang}, as in SPARQL's JSON results."
 
 
 class Sparql(QueryRequest):
     limit: RowLimit = optional("Most rows. Default: what fits a short reply.")
+    exact_terms: bool = rare(EXACT_TERMS, False)
 
 
 class Rows(Answer):
@@ -36,12 +38,12 @@ def sparql(call: Call, request: Sparql) -> Rows:
 
     Declared: kg kgs rdf rdfs owl skos prov xsd. Search: `?s kgs:matches "text"; kgs:score ?n`.
     """
-    return rows_of(call, request, request.limit)
+    return rows_of(call, request, request.limit, exact=request.exact_terms)
 
 
-def rows_of(call: Call, request: QueryRequest, limit: int | None) -> Rows:
+def rows_of(call: Call, request: QueryRequest, limit: int | None, *, exact: bool = False) -> Rows:
     bounds = (limit, None) if limit else (limits.SHORT_REPLY_ROWS, limits.SHORT_REPLY_CHARACTERS)
-    table = consume_query(call, request, partial(tabulate, *bounds))
+    table = consume_query(call, request, partial(tabulate, *bounds, exact=exact))
     with call.reading(request) as view:
         former = {token.text: successor for token, successor in former_terms(view, request.query)}
     warnings = [f"{old} was renamed or merged. Its data is under {new}." for old, new in former.items()]

@@ -30,16 +30,19 @@ from kg.operations.arguments import (
     Written,
     make_cursor,
     optional,
+    rare,
     read_cursor,
     required,
+    unless_empty,
 )
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
 from kg.operations.parsing import parse_request
 from kg.operations.schemas import input_schema
+from kg.sparql.examples import ExampleQuery, example_queries
 from kg.sparql.formats import SPREADSHEET
 from kg.sparql.former_terms import with_successors
-from kg.sparql.operation import RowLimit, Rows, rows_of
+from kg.sparql.operation import EXACT_TERMS, RowLimit, Rows, rows_of
 from kg.sparql.parameters import (
     SAMPLES,
     ParameterType,
@@ -105,9 +108,14 @@ class QueryRow(QueryFields):
     scope: ScopeLabel
 
 
+class ListQueries(Listing):
+    examples: bool = optional("Also the example queries that ship with kg.", False)
+
+
 class Queries(Answer):
     queries: list[QueryRow]
     next_cursor: str | None
+    examples: list[ExampleQuery] | None = unless_empty()
 
 
 class QueryRecord(Record, QueryFields):
@@ -118,6 +126,7 @@ class RunQuery(Read):
     name: Name = required("A saved query's name or ref.")
     parameters: JsonObject | None = optional("A value for each parameter, by name.")
     limit: RowLimit = optional("Most rows. Default: what fits a short reply.")
+    exact_terms: bool = rare(EXACT_TERMS, False)
 
 
 def _checked_parameters(call: Call, request: SaveQuery) -> dict[str, Any]:
@@ -153,7 +162,7 @@ def save_query(change: Change, request: SaveQuery, declared: dict[str, Any]) -> 
 
 
 @operation(group="graph", effect=Effect.READ)
-def list_queries(view: View, request: Listing) -> Queries:
+def list_queries(view: View, request: ListQueries) -> Queries:
     """The saved queries by name, each with its parameters and the path of its CSV on the server."""
 
     def position(record: Description) -> list[str]:
@@ -168,13 +177,18 @@ def list_queries(view: View, request: Listing) -> Queries:
         for one in found[: request.limit]
     ]
     more = found[request.limit :]
-    return Queries(queries=rows, next_cursor=make_cursor(*position(more[0])) if more else None)
+    return Queries(
+        queries=rows,
+        next_cursor=make_cursor(*position(more[0])) if more else None,
+        examples=list(example_queries()) if request.examples else None,
+    )
 
 
 @operation(group="graph", effect=Effect.READ)
 def run_query(call: Call, request: RunQuery) -> Rows:
     """Run a saved query on what the caller may read. Parameters are values, and never change its syntax."""
-    return rows_of(call, _bound_query(call, request, request.name, request.parameters or {}), request.limit)
+    query = _bound_query(call, request, request.name, request.parameters or {})
+    return rows_of(call, query, request.limit, exact=request.exact_terms)
 
 
 @record_type(_COLLECTION)

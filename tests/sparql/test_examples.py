@@ -105,3 +105,27 @@ def sessions(tmp_path_factory):
 def test_an_example_gives_its_answer(story, sessions, name):
     memory = sessions if name.startswith("sessions_") else story
     assert memory.sparql(query=(EXAMPLES / f"{name}.rq").read_text())["rows"] == ANSWERS[name]
+
+
+def test_list_queries_gives_the_examples_only_when_asked(story):
+    listed = {one["name"]: one for one in story.list_queries(examples=True)["examples"]}
+
+    assert {name: one["query"] for name, one in listed.items()} == {
+        file.stem: file.read_text() for file in EXAMPLES.glob("*.rq")
+    }
+    assert listed["changed_employment_history"]["description"].endswith("gives today's belief.")
+    assert "examples" not in story.list_queries()
+
+
+def test_exact_terms_tell_an_iri_from_text_and_keep_languages_and_datatypes(story):
+    query = 'SELECT * { VALUES ?x { <urn:a> "urn:a" "chat"@fr 1 UNDEF } }'
+
+    assert [cell for [cell] in story.sparql(query=query, exact_terms=True)["rows"]] == [
+        {"type": "uri", "value": "urn:a"},
+        {"type": "literal", "value": "urn:a"},
+        {"type": "literal", "value": "chat", "xml:lang": "fr"},
+        {"type": "literal", "value": "1", "datatype": "http://www.w3.org/2001/XMLSchema#integer"},
+        None,
+    ]
+    [[long]] = story.sparql(query=f'SELECT ("{"x" * 40_000}" AS ?x) {{}}', exact_terms=True)["rows"]
+    assert long["value"] == "x" * 30_000 + "…"
