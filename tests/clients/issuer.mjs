@@ -19,9 +19,10 @@ const provider = new Provider(url, {
       application_type: "native",
       token_endpoint_auth_method: "none",
       grant_types: ["authorization_code", "refresh_token"],
-      redirect_uris: ["http://127.0.0.1/callback"],
+      redirect_uris: ["http://127.0.0.1/callback", "http://127.0.0.1/"],
     },
   ],
+  clientBasedCORS: (_, origin) => new URL(origin).hostname === "127.0.0.1",
   pkce: { required: () => true },
   ttl: { AccessToken: (_, token) => seconds[token.accountId] ?? 600 },
   extraTokenClaims: (_, token) => claims[token.accountId],
@@ -32,6 +33,17 @@ const provider = new Provider(url, {
       getResourceServerInfo: (_, audience) => ({ audience, scope: "", accessTokenFormat: "jwt" }),
     },
   },
+});
+provider.use(async (context, next) => {
+  // oidc-provider has no setting that lets a web page register a client.
+  if (context.path === "/reg") {
+    context.set({ "Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "content-type" });
+  }
+  const isPreflight = context.path === "/reg" && context.method === "OPTIONS";
+  if (isPreflight || context.path === "/favicon.ico") return void (context.status = 204);
+  await next();
+  // Its own pages load a font from the internet.
+  if (typeof context.body === "string") context.body = context.body.replaceAll(/@import url\(.*?\);/g, "");
 });
 provider.on("server_error", (_, error) => console.error(error));
 server.on("request", provider.callback());

@@ -1,11 +1,14 @@
 """The page at /, its files, and what it must know before anyone has signed in. None needs a token."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
+
+from kg.doors.web.issuer import KnownIssuer
 
 _FOLDER = Path(__file__).with_name("static")
 _FILES = StaticFiles(directory=_FOLDER)
@@ -23,16 +26,27 @@ _POLICY = {
 }
 
 
-def _guarding_headers() -> dict[str, str]:
+def _guarding_headers(other_origins: Sequence[str] = ()) -> dict[str, str]:
+    policy = _POLICY | {"connect-src": " ".join([_POLICY["connect-src"], *other_origins])}
     return {
-        "Content-Security-Policy": "; ".join(f"{name} {sources}" for name, sources in _POLICY.items()),
+        "Content-Security-Policy": "; ".join(f"{name} {sources}" for name, sources in policy.items()),
         "Referrer-Policy": "no-referrer",
         "Cache-Control": "no-cache",  # So that an upgrade never mixes old modules with new ones.
     }
 
 
+def _issuer(request: Request) -> KnownIssuer | None:
+    state = request.app.state
+    if not hasattr(state, "issuer"):
+        oidc = state.engine.services.settings.oidc
+        state.issuer = KnownIssuer(oidc) if state.auth and oidc else None
+    issuer: KnownIssuer | None = state.issuer
+    return issuer
+
+
 async def _page(request: Request) -> Response:
-    return FileResponse(_FOLDER / "index.html", headers=_guarding_headers())
+    origins = await issuer.origins() if (issuer := _issuer(request)) else []
+    return FileResponse(_FOLDER / "index.html", headers=_guarding_headers(origins))
 
 
 async def _file(request: Request) -> Response:
@@ -45,7 +59,8 @@ async def _file(request: Request) -> Response:
 
 
 async def _settings(request: Request) -> Response:
-    return JSONResponse({"auth": request.app.state.auth}, headers={"Cache-Control": "no-store"})
+    oidc = await issuer.for_browser() if (issuer := _issuer(request)) else None
+    return JSONResponse({"auth": request.app.state.auth, "oidc": oidc}, headers={"Cache-Control": "no-store"})
 
 
 ROUTES = [Route("/", _page), Route("/static/settings.json", _settings), Route("/static/{path:path}", _file)]

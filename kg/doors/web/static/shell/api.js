@@ -1,13 +1,9 @@
 // The only way to the server: its public routes, as the signed-in user.
 import { clocks } from "./place.js";
-import { authorization, noteRefusal } from "./session.js";
+import { Refusal, SILENCE } from "./refusal.js";
+import { authorization, noteRefusal } from "./token.js";
 
-export class Refusal extends Error {
-  constructor({ code, message, details = {} }) {
-    super(message);
-    Object.assign(this, { code, details });
-  }
-}
+export { Refusal };
 
 /** A read at the times that the time control shows. */
 export function read(operation, args = {}, signal) {
@@ -25,11 +21,11 @@ export async function request(path, options = {}) {
   let response;
   try {
     // With credentials, a 401 would bring up the browser's own password prompt.
-    const headers = { ...options.headers, ...(await authorization()) };
+    const headers = { ...(await authorization()), ...options.headers };
     response = await fetch(path, { ...options, headers, credentials: "omit" });
   } catch (error) {
     if (error.name !== "TypeError") throw error;
-    throw new Refusal({ code: "E_UNAVAILABLE", message: "The server does not answer. Is kg still running?" });
+    throw new Refusal(SILENCE);
   }
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
