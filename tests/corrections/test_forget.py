@@ -198,3 +198,16 @@ def test_a_reader_cannot_forget_and_a_stranger_finds_nothing(memory):
 
     assert refusal(reader, "forget", ref=ref).code == "E_PERMISSION"
     assert memory.seen_by(Caller("cy")).forget(ref=ref)["found"] is False
+
+
+def test_a_dry_run_names_what_would_go_and_stay_and_the_erasure_repeats_none_of_it(memory):
+    named = entities(Ana="Person", Acme="Organization")
+    memory.remember(text="Ana joined Acme.", entities=named, facts=[fact("Ana", "works_at", "Acme")])
+
+    plan = memory.forget(ref="Ana", cascade=True, dry_run=True)
+    assert [plan["names"][ref] for ref in plan["erased"]] == ["Ana", "Ana works at Acme"]
+    assert [plan["names"][ref] for ref in plan["remaining"]] == ["Ana joined Acme."]
+
+    done = memory.forget(ref="Ana", cascade=True)
+    assert done["erased"] == plan["erased"]
+    assert "Ana" not in json.dumps(done)

@@ -1,0 +1,73 @@
+// The queues of `review`: what the memory cannot settle by itself, a tab for each.
+import { read } from "../shell/api.js";
+import { html, nothing, styleSheet } from "../shell/html.js";
+import { href, hrefWith } from "../shell/place.js";
+import { paged } from "../parts/paged.js";
+import { contradiction, duplicate, proposal, staleSummary, unconnected } from "./review/items.js";
+
+const PAGE_ITEMS = 10;
+const QUEUES = {
+  duplicates: {
+    label: "Duplicates",
+    lead: "Two entities that may be the same thing. Keep one, and the other is merged into it.",
+    none: "No entities look like duplicates.",
+    show: duplicate,
+  },
+  contradictions: {
+    label: "Contradictions",
+    lead: "Records that cannot both be true. Retract the one that is wrong or has ended.",
+    none: "Nothing contradicts anything else.",
+    show: contradiction,
+  },
+  proposed: {
+    label: "Proposed",
+    lead: "What a connector or a model brought, and nobody has confirmed. Promote what is true.",
+    none: "No proposals are waiting.",
+    show: proposal,
+  },
+  unconnected: {
+    label: "Unconnected",
+    lead: "Entities that notes mention together, though no fact joins them.",
+    none: "No entities are waiting to be connected.",
+    show: unconnected,
+  },
+  stale_summaries: {
+    label: "Stale summaries",
+    lead: "Summaries whose subjects have changed since they were written.",
+    none: "No summary is out of date.",
+    show: staleSummary,
+  },
+};
+
+export default async function review({ parameters, signal }) {
+  const type = Object.hasOwn(QUEUES, parameters.queue) ? parameters.queue : "duplicates";
+  const { label, lead, none, show } = QUEUES[type];
+  const refs = parameters.ref ? [parameters.ref] : undefined;
+  const fetchPage = (cursor) => read("review", { type, refs, cursor, limit: PAGE_ITEMS }, signal);
+  // With the first page at hand the list never collapses, so settling an item keeps the scroll position.
+  const ready = [fetchPage()];
+  await Promise.allSettled([...ready, styleSheet("styles/review.css")]);
+  const list = (items) => html`<ol class="stack queue" aria-label=${label}>
+    ${items.map((item) => html`<li class="card">${show(item)}</li>`)}
+  </ol>`;
+  return html`<h1>Review</h1>
+    <p class="lead">What the memory cannot settle without you.</p>
+    ${tabs(type)}
+    <p>${lead}</p>
+    ${refs ? narrowed(parameters.ref) : nothing}
+    ${paged({ load: (cursor) => ready.pop() ?? fetchPage(cursor), field: "items", show: list, none })}`;
+}
+
+function tabs(current) {
+  return html`<nav class="tabs" aria-label="Queues">
+    ${Object.entries(QUEUES).map(
+      ([queue, { label }]) => html`<a href=${hrefWith({ queue })} aria-current=${queue === current ? "page" : nothing}>${label}</a>`,
+    )}
+  </nav>`;
+}
+
+function narrowed(ref) {
+  return html`<p class="muted">
+    Only what involves <a href=${href(ref)}>one record</a>. <a href=${hrefWith({ ref: null })}>Show all</a>
+  </p>`;
+}

@@ -1,0 +1,47 @@
+// A record with enough around it to judge it.
+import { html, nothing } from "../../shell/html.js";
+import { badge, day, period, recordLink, scopeBadge, trustBadge, value, words } from "../../parts/text.js";
+
+function panel(content, actions = nothing) {
+  return html`<article><div>${content}</div>${actions === nothing ? nothing : html`<div class="row">${actions}</div>`}</article>`;
+}
+
+export function entityPanel({ ref, name, kind, description, aliases = [], identifiers = [], facts = [] }, actions) {
+  const others = [...aliases, ...identifiers];
+  return panel(
+    html`<strong>${recordLink(ref, name)}</strong> ${kind ? badge(kind) : nothing}
+      ${description ? html`<p>${description}</p>` : nothing}
+      ${others.length ? html`<p class="small muted">Also known as ${others.join(", ")}</p>` : nothing}
+      ${facts.length
+        ? html`<ul class="small" aria-label="Some of its facts">${facts.map((text) => html`<li>${text}</li>`)}</ul>`
+        : html`<p class="small muted">No current facts.</p>`}`,
+    actions,
+  );
+}
+
+export function sentence(fact) {
+  return `${fact.subject.name} ${words(fact.predicate)} ${fact.object?.name ?? value(fact.value)}`;
+}
+
+export function factPanel(fact, actions) {
+  const link = ({ ref, name }) => recordLink(ref, name);
+  return panel(
+    html`${link(fact.subject)} ${words(fact.predicate)} <strong>${fact.object ? link(fact.object) : value(fact.value)}</strong>
+      <p class="row small muted">
+        ${trustBadge(fact.trust)} ${scopeBadge(fact.scope)} <span>${period(fact)}</span>
+        <span>confidence ${Math.round(100 * fact.confidence)}%</span>
+        ${recordLink(fact.ref, html`recorded ${day(fact.recorded_at)}`)}
+      </p>`,
+    actions,
+  );
+}
+
+export function notePanel({ ref, text }, actions) {
+  return panel(html`<p class="as-written">${text}</p><p class="small">${recordLink(ref, "Open the note")}</p>`, actions);
+}
+
+export function quotations(heading, notes = []) {
+  if (!notes.length) return nothing;
+  return html`<h3 class="muted">${heading}</h3>
+    ${notes.map(({ ref, text }) => html`<blockquote class="small"><span class="as-written">${text}</span> ${recordLink(ref, "Open the note")}</blockquote>`)}`;
+}
