@@ -39,7 +39,7 @@ def test_an_ontology_is_dropped_in_and_its_tree_is_walked_by_keyboard(visit):
     main.locator(".drop").dispatch_event("drop", {"dataTransfer": visit.page.evaluate_handle(dropped, FLEET)})
     expect(main.get_by_role("article")).to_contain_text("Imported into the vocabulary")
     expect(main.get_by_role("article")).to_contain_text("http://example.org/roads")
-    expect(main.get_by_role("list", name="Graphs")).to_contain_text("http://example.org/fleet")
+    expect(main.get_by_role("list", name="Graphs")).to_contain_text("example.org/fleet vocabulary")
     visit.picture("ontology-import")
 
     link(visit, "See the kinds").click()
@@ -130,6 +130,8 @@ def test_violations_are_capped_and_lead_to_their_records(visit, demo):
     expect(main.get_by_role("listitem")).to_have_count(3)
     ref = demo.call("get", ref=names[0])["ref"]
     expect(link(visit, names[0])).to_have_attribute("href", f"#/{ref}")
+    link(visit, "See the rule").first.click()
+    expect(main.get_by_role("heading", level=1)).to_have_text("steers")
 
 
 def test_every_part_fits_a_narrow_window(browser, demo):

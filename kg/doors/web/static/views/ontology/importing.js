@@ -4,7 +4,7 @@ import { html, nothing, render } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
 import { base64Of, dropZone } from "../../parts/files.js";
 import { empty, failure, later, loading, warnings } from "../../parts/states.js";
-import { bytes, count, recordLink, scopeBadge } from "../../parts/text.js";
+import { badge, bytes, count, recordLink, scopeBadge } from "../../parts/text.js";
 import { inPages, readOntology } from "./terms.js";
 
 // A browser that is refused in the middle of an upload may report only a lost connection.
@@ -86,7 +86,10 @@ function report(reply, isCheck) {
     return reply.commit ? html`Imported into ${where}, as ${recordLink(reply.commit)}.` : "Nothing was new in it.";
   };
   return html`<div class="notice good">
-      <div>${verdict()} ${count(reply.triples, "triple")}: ${count(reply.added)} added, ${count(reply.removed)} removed.</div>
+      <div>
+        ${verdict()}<br />
+        ${count(reply.triples, "triple")}: ${count(reply.added)} added, ${count(reply.removed)} removed.
+      </div>
       ${reply.vocabulary && !isCheck ? html`<a class="button" href=${href("ontology")}>See the kinds</a>` : nothing}
     </div>
     ${reply.edits ? edits(reply.edits) : nothing} ${warnings(reply.warnings)}`;
@@ -105,7 +108,9 @@ async function graphs(signal) {
   if (!imports.length) return empty("Nothing has been imported.");
   const graph = (one) => html`<li>
     ${one.graph}
-    <div class="row small muted">${scopeBadge(one.scope)} ${count(one.triples, "triple")}</div>
+    <div class="row small muted">
+      ${one.scope.length ? scopeBadge(one.scope) : badge("vocabulary", "accent")} ${count(one.triples, "triple")}
+    </div>
   </li>`;
   return html`${inPages(imports, (shown) => html`<ul class="list" aria-label="Graphs">${shown.map(graph)}</ul>`)}
     ${omitted ? html`<p class="more">The vocabulary is so large that other graphs may be left out.</p>` : nothing}`;

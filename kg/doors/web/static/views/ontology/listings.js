@@ -81,13 +81,14 @@ function table(terms) {
 function predicate(term) {
   const end = (names, otherwise) => (names ? termLinks(names) : html`<span class="muted">${otherwise}</span>`);
   const values = term.datatypes?.join(", ").replace("Literal", "a value");
+  const ends = html`${end(term.subject_kinds, "any kind")} → ${end(term.object_kinds, values ?? "any kind")}`;
   return html`<tr>
     <td>
       ${termLink(term.name)} ${originMark(term)}
       ${term.single_valued ? badge("one value", "", "A new value ends the one before") : nothing}
       <div class="small muted">${term.description}</div>
     </td>
-    <td class="small">${end(term.subject_kinds, "anything")} → ${end(term.object_kinds, values ?? "anything")}</td>
+    <td class="small">${term.subject_kinds || term.object_kinds || values ? ends : nothing}</td>
     <td class="number ${term.count ? "" : "muted"}">${count(term.count)}</td>
   </tr>`;
 }

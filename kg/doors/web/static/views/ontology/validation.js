@@ -1,10 +1,9 @@
 // The stored data that breaks the vocabulary's rules.
 import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
-import { hrefWith } from "../../shell/place.js";
+import { href, hrefWith } from "../../shell/place.js";
 import { warnings } from "../../parts/states.js";
 import { badge, count, recordLink } from "../../parts/text.js";
-import { termLinks } from "./terms.js";
 
 const FIRST_VIOLATIONS = 100;
 const MOST_VIOLATIONS = 1000;
@@ -32,11 +31,12 @@ function violations({ violations: listed, more_violations: more = 0 }, limit) {
 }
 
 function violation({ ref, name, rule, source, severity, message }) {
+  const isOfATerm = source && !rule.startsWith("sh:");
   return html`<li>
     <div class="row">
       ${ref.startsWith("_:") ? "A node without a name" : recordLink(ref, name ?? ref)}
       ${badge(rule, severity === "violation" ? "bad" : "warn", severity)}
-      ${source ? html`<span class="small muted">a rule of ${termLinks([source])}</span>` : nothing}
+      ${isOfATerm ? html`<a class="small" href=${href("ontology", { term: source })}>See the rule</a>` : nothing}
     </div>
     ${message}
   </li>`;
