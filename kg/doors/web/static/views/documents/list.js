@@ -54,11 +54,11 @@ export function particulars({ path, pinned, scope, trust, tags, updated_at: upda
   const parts = path.split("/");
   const folder = (name, index) =>
     html`<a href=${href("documents", { prefix: `${parts.slice(0, index + 1).join("/")}/` })}>${name}</a>/`;
-  return html`<div class="row small muted">
-    <span class="as-written">${parts.slice(0, -1).map(folder)}${parts.at(-1)}</span>
+  return html`<div class="row small muted particulars">
+    <span>${parts.slice(0, -1).map(folder)}${parts.at(-1)}</span>
     ${moment(updated)} ${scopeBadge(scope)} ${trust === "proposed" ? trustBadge(trust) : nothing}
     ${pinned ? badge("pinned", "accent", "Agents get it in their brief") : nothing}
-    ${tags.slice(0, TAGS_SHOWN).map((tag) => html`<a class="as-written" href=${href("documents", { tag })}>#${tag}</a>`)}
+    ${tags.slice(0, TAGS_SHOWN).map((tag) => html`<a href=${href("documents", { tag })}>#${tag}</a>`)}
     ${tags.length > TAGS_SHOWN ? `and ${tags.length - TAGS_SHOWN} more tags` : nothing}
   </div>`;
 }
