@@ -1,7 +1,7 @@
 // An entity: its facts in both directions, its surroundings, its values over time, and where it comes from.
 import { html, nothing } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
-import { badge, count, outsideLink, recordLink, value, words } from "../../parts/text.js";
+import { count, outsideLink, recordLink, value, words } from "../../parts/text.js";
 import { card, columns, confidence, corrections, endLink, fields, heading, lines, origin } from "./frame.js";
 import { graph } from "./graph.js";
 import { history } from "./history.js";
@@ -12,18 +12,18 @@ const NOTES_IN_A_RECORD = 10;
 
 export function entity(record, signal) {
   const { ref, name, kind } = record;
-  const tags = kind ? html`<a href=${href("ontology", { term: kind })}>${badge(kind, "accent")}</a>` : undefined;
+  const tags = kind ? html`<a class="badge accent" href=${href("ontology", { term: kind })}>${kind}</a>` : undefined;
   const actions = [
     record.body == null ? nothing : html`<a class="button" href=${href("documents", { ref })}>Read the document</a>`,
     record.provenance ? corrections(record, name) : nothing,
   ];
   return html`${heading(record, name, { lead: record.description, tags, actions })}
-    <div class="stack">
+    <div class="stack entity">
       <div class="columns overview">${card("Facts", facts(record, signal))}${card("Graph", graph(record, signal))}</div>
       ${card("Timeline", timeline(ref, signal))}
       ${columns(
-        [card("Notes that mention it", notes(record, signal)), card("History", history(ref, signal))],
-        [properties(record), card("Details", details(record))],
+        [properties(record), card("Notes that mention it", notes(record, signal))],
+        [card("Details", details(record)), card("History", history(ref, signal))],
       )}
     </div>`;
 }

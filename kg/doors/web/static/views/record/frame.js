@@ -79,7 +79,7 @@ export function origin({ provenance, iri }) {
     ["Shared from", shared && html`${shared.ref ? recordLink(shared.ref) : "another scope"}, ${moment(shared.recorded_at)}`],
     ["Recorded", commit && html`${moment(recorded_at)}${actor ? ` by ${actor}` : ""}`],
     ["Commit", commit && html`${recordLink(commit)} <span class="muted">${words(operation ?? "")}</span>`],
-    ["IRI", html`<code>${iri}</code>`],
+    ["IRI", html`<code class="iri">${iri}</code>`],
   ];
 }
 

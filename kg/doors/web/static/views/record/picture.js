@@ -2,15 +2,18 @@
 import cytoscape from "../../vendor/cytoscape/cytoscape.esm.min.mjs";
 import { words } from "../../parts/text.js";
 import { clipped } from "./frame.js";
+import { styles } from "./look.js";
 
 const COLORS = ["#4a86e8", "#e8913a", "#35a882", "#a672dd", "#e06b8b", "#35aec7", "#b5a532", "#a9795b"];
 const PADDING = 16;
 const REACH = 150;
+const AREA_PER_NODE = 20_000;
+const SMALLEST_READABLE = 0.55;
 const LARGEST_FIT = 1.1;
+const kindsMet = []; // Kept from page to page, so that a kind keeps its colour as time moves.
 
 export class Picture {
   element = Object.assign(document.createElement("div"), { role: "img", ariaLabel: "The graph. A list follows it." });
-  #kinds = [];
   #around;
   #cy;
 
@@ -38,8 +41,8 @@ export class Picture {
   }
 
   colorOf(kind) {
-    if (!this.#kinds.includes(kind)) this.#kinds.push(kind);
-    return COLORS[this.#kinds.indexOf(kind) % COLORS.length];
+    if (!kindsMet.includes(kind)) kindsMet.push(kind);
+    return COLORS[kindsMet.indexOf(kind) % COLORS.length];
   }
 
   update(chosen) {
@@ -49,16 +52,28 @@ export class Picture {
     const isFirst = cy.nodes().empty();
     if (isFirst) this.#add(centre, { x: 0, y: 0 }).addClass("centre");
     const added = [...nodes.values()].filter(({ ref }) => cy.$id(ref).empty());
-    added.forEach((node, place) => this.#add(node, onRing(cy.$id(node.from).position(), place, added.length)));
+    const stretch = Math.min(cy.width() / cy.height(), 1.7);
+    for (const [place, node] of added.entries()) {
+      this.#add(node, onRing(cy.$id(node.from).position(), place, added.length, stretch));
+    }
     for (const [id, { subject, predicate, object, trust }] of links) {
       const data = { id, source: subject.ref, target: object.ref, label: clipped(words(predicate), 24) };
       if (cy.$id(id).empty()) cy.add({ data, classes: trust });
     }
     cy.nodes().removeClass("chosen").$id(chosen).addClass("chosen");
     if (!added.length) return;
-    const forces = { idealEdgeLength: () => 90, nodeRepulsion: () => 40_000, nodeDimensionsIncludeLabels: true };
-    if (!isFirst) cy.layout({ name: "cose", animate: false, fit: false, numIter: 400, ...forces }).run();
+    if (!isFirst) this.#spread();
     this.fit();
+    if (cy.zoom() < SMALLEST_READABLE) cy.zoom(SMALLEST_READABLE).center(cy.$id(chosen));
+  }
+
+  /** Over an area of the picture's own shape, which grows with the number of nodes. */
+  #spread() {
+    const [width, height] = [this.#cy.width(), this.#cy.height()];
+    const scale = Math.max(0.9, Math.sqrt((this.#cy.nodes().length * AREA_PER_NODE) / (width * height)));
+    const boundingBox = { x1: 0, y1: 0, w: scale * width, h: scale * height };
+    const forces = { idealEdgeLength: () => 90, nodeRepulsion: () => 40_000, nodeDimensionsIncludeLabels: true };
+    this.#cy.layout({ name: "cose", animate: false, fit: false, numIter: 400, boundingBox, ...forces }).run();
   }
 
   #add({ ref, name, kind }, position) {
@@ -76,51 +91,9 @@ export class Picture {
   }
 }
 
-/** The ring is wider than high, as the picture and its labels are. */
-function onRing({ x, y }, place, total) {
+/** `stretch` is how much wider than high the ring is. */
+function onRing({ x, y }, place, total, stretch) {
   const angle = (2 * Math.PI * (place + 0.25)) / total;
   const reach = REACH * Math.max(1, total / 12);
-  return { x: x + 1.7 * reach * Math.cos(angle), y: y + reach * Math.sin(angle) };
-}
-
-/** A canvas knows no CSS variables, so the theme's colours are read from the element. */
-function styles(element) {
-  const { color: text, backgroundColor: page, outlineColor: muted, fontFamily } = getComputedStyle(element);
-  const label = {
-    label: "data(label)",
-    "font-family": fontFamily.replaceAll('"', ""),
-    "text-background-color": page,
-    "text-background-opacity": 0.9,
-    "text-background-padding": 2,
-    "min-zoomed-font-size": 5,
-  };
-  const node = {
-    width: 24,
-    height: 24,
-    "background-color": "data(color)",
-    color: text,
-    "font-size": 13,
-    "text-valign": "bottom",
-    "text-margin-y": 5,
-    "text-wrap": "wrap",
-    "text-max-width": 120,
-  };
-  const edge = {
-    width: 1.2,
-    "curve-style": "bezier",
-    "line-color": muted,
-    "line-opacity": 0.55,
-    "target-arrow-color": muted,
-    "target-arrow-shape": "triangle",
-    color: muted,
-    "font-size": 11,
-    "text-rotation": "autorotate",
-  };
-  return [
-    { selector: "node", style: { ...label, ...node } },
-    { selector: "edge", style: { ...label, ...edge } },
-    { selector: ".centre", style: { width: 38, height: 38, "font-weight": "bold" } },
-    { selector: ".chosen", style: { "outline-width": 5, "outline-color": "data(color)", "outline-opacity": 0.3 } },
-    { selector: ".proposed", style: { "line-style": "dashed" } },
-  ];
+  return { x: x + stretch * reach * Math.cos(angle), y: y + reach * Math.sin(angle) };
 }

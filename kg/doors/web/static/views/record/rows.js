@@ -55,7 +55,8 @@ export function noteRow(note) {
   return html`<li class="note">
     ${recordLink(note.ref, html`<span class="as-written">${clipped(note.text, EXCERPT)}</span>`)}
     <div class="row small muted">
-      ${moment(note.observed_at)} ${note.author ? html`<span>by ${note.author}</span>` : nothing}
+      ${moment(note.observed_at ?? note.provenance?.recorded_at)}
+      ${note.author ? html`<span>by ${note.author}</span>` : nothing}
       ${note.source ? html`<span>from ${outsideLink(note.source)}</span>` : nothing}
       ${note.trust === "proposed" ? trustBadge(note.trust) : nothing} ${cautions(note)}
     </div>

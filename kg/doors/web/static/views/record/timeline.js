@@ -13,18 +13,27 @@ const MOST_TICKS = 5;
 const MONTHS_BETWEEN_TICKS = [1, 3, 6, 12, 24, 60, 120, 600, 1200, 6000, 24_000];
 
 export function timeline(ref, signal) {
-  const load = (cursor) =>
-    read("list_facts", { subject: ref, include_inactive: true, limit: PERIODS_IN_A_PAGE, cursor }, signal);
-  return paged({ load, field: "facts", none: "Nothing has been stated about it, so it has no timeline.", show: chart });
+  function periods(end, none) {
+    const pattern = { [end]: ref, include_inactive: true, limit: PERIODS_IN_A_PAGE };
+    const load = (cursor) => read("list_facts", { ...pattern, cursor }, signal);
+    return paged({ load, field: "facts", none, show: (facts) => chart(facts, ref) });
+  }
+  const inward = document.createElement("div");
+  const fill = () => inward.hasChildNodes() || inward.append(periods("object", "None ever has."));
+  return html`<p class="small muted">Grey bars do not hold at the time shown, which is the line. Click a bar to go to its start.</p>
+    ${periods("subject", "It has no values or links of its own.")}
+    <details @toggle=${fill}><summary class="small muted">What has pointed to it, over time</summary>${inward}</details>`;
 }
 
-function chart(facts) {
+function chart(facts, own) {
   const at = Date.parse(clocks().at ?? clocks().as_of ?? new Date().toISOString());
   const times = facts.flatMap((fact) => [fact.valid_from, fact.valid_until]).map(Date.parse);
   const scale = scaleOver([...times, at, Date.now()].filter(Number.isFinite));
   const marker = Number.isFinite(at) ? html`<span class="marker" style="left: ${scale.percent(at)}%"></span>` : nothing;
   const groups = Map.groupBy(facts, (fact) => fact.predicate);
-  const rows = [...groups.values()].flatMap((group) => group.map((fact, place) => row(fact, place === 0, scale, marker)));
+  const rows = [...groups.values()].flatMap((group) =>
+    group.map((fact, place) => row(fact, { own, isFirst: place === 0, scale, marker })),
+  );
   return html`<ol class="timeline">${rows}</ol>
     <div class="timeline" aria-hidden="true">
       <div>
@@ -32,17 +41,18 @@ function chart(facts) {
           ${scale.ticks.map(({ time, label }) => html`<span style="left: ${scale.percent(time)}%">${label}</span>`)}
         </div>
       </div>
-    </div>
-    <p class="small muted">Solid bars hold at the time shown. Click a bar to go back to when it began.</p>`;
+    </div>`;
 }
 
-function row(fact, isFirst, scale, marker) {
+function row(fact, { own, isFirst, scale, marker }) {
+  const isOwn = fact.subject.ref === own;
   const left = scale.percent(Date.parse(fact.valid_from));
   const right = fact.valid_until ? scale.percent(Date.parse(fact.valid_until)) : 100;
   return html`<li class="${fact.state} ${isFirst ? "first" : ""}">
-    <span class="muted predicate">${words(fact.predicate)}</span>
+    <span class="muted predicate">${words(fact.predicate)}${isOwn ? "" : " this"}</span>
     <span class="value">
-      ${recordLink(fact.ref, clipped(objectText(fact), 80))} ${fact.trust === "proposed" ? trustBadge(fact.trust) : nothing}
+      ${recordLink(fact.ref, clipped(isOwn ? objectText(fact) : fact.subject.name, 80))}
+      ${fact.trust === "proposed" ? trustBadge(fact.trust) : nothing}
     </span>
     <span class="track">
       <a class="span ${fact.trust} ${fact.valid_until ? "" : "open"}" style="left: ${left}%; width: ${right - left}%"
