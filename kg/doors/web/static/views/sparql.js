@@ -30,19 +30,19 @@ export default async function sparql({ parameters, signal }) {
     outcome.run();
   }
 
-  if (draft.wasRun && !editor.isUpdate()) outcome.run();
+  const lacksValue = draft.saved?.parameters.some(({ name, required }) => required && !draft.values[name]);
+  if (draft.wasRun && !lacksValue && !editor.isUpdate()) outcome.run();
   return html`<h1>SPARQL</h1>
     <p class="lead">Ask exact questions of the graph. Start from an example, or write your own.</p>
     <div class="sparql">
       <div class="stack">
         <section class="card" aria-label="Query">
-          ${draft.saved ? html`<h2>${draft.saved.name} <span class="muted small">${draft.saved.description}</span></h2>` : nothing}
-          ${editor.element}
+          ${draft.saved ? heading(draft.saved) : nothing} ${editor.element}
           <form id="query" @submit=${submit}>${parameterFields(draft)}</form>
           <div class="row">
             <button class="primary" form="query">Run</button>
             ${action("Save…", () => saveQuery(draft, editor.parameters()))}
-            <span class="small muted"><kbd>Ctrl</kbd> <kbd>Enter</kbd> runs, <kbd>Ctrl</kbd> <kbd>Space</kbd> completes</span>
+            <span class="small muted"><kbd>Ctrl+Enter</kbd> runs, <kbd>Ctrl+Space</kbd> completes</span>
           </div>
           ${prefixes(vocabulary)}
         </section>
@@ -50,6 +50,10 @@ export default async function sparql({ parameters, signal }) {
       </div>
       ${library(examples, draft, signal)}
     </div>`;
+}
+
+function heading({ name, description }) {
+  return html`<h2>${name} <span class="muted small">${description}</span></h2>`;
 }
 
 function prefixes({ prefixes, isWhole }) {

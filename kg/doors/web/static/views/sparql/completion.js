@@ -15,7 +15,8 @@ export function replaceCompleters(Yasqe, { prefixes, kinds, predicates }, exampl
 function builtInTerms(examples, prefixes) {
   const used = examples.flatMap(({ query }) => [...query.matchAll(PREFIXED_NAME)]);
   const names = used.filter(([, prefix]) => prefix !== "kg" && Object.hasOwn(prefixes, prefix));
-  const iris = (initial) => names.filter(([, , name]) => initial.test(name)).map(([, prefix, name]) => prefixes[prefix] + name);
+  const iris = (initial) =>
+    names.filter(([, , name]) => initial.test(name)).map(([, prefix, name]) => prefixes[prefix] + name);
   return { kinds: iris(/^[A-Z]/), predicates: iris(/^[a-z]/) };
 }
 

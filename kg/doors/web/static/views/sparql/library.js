@@ -1,7 +1,7 @@
 // The saved and the example queries. Choosing one opens and runs it.
 import { call } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
-import { href } from "../../shell/place.js";
+import { go, href } from "../../shell/place.js";
 import { paged } from "../../parts/paged.js";
 import { scopeBadge, words } from "../../parts/text.js";
 import { runOnArrival } from "./draft.js";
@@ -35,10 +35,9 @@ export function library(examples, draft, signal) {
   </aside>`;
 }
 
-function savedItem({ ref, name, description, query, parameters, scope }, draft) {
-  const runs = parameters.some(({ required }) => required) ? null : query;
+function savedItem({ ref, name, description, query, scope }, draft) {
   return html`<li class="row apart">
-    ${link(name, { saved: ref }, description, runs, ref === draft.saved?.ref)} ${scopeBadge(scope)}
+    ${link(name, { saved: ref }, description, query, ref === draft.saved?.ref)} ${scopeBadge(scope)}
   </li>`;
 }
 
@@ -47,9 +46,12 @@ function exampleItem({ name, description, query }, draft) {
   return html`<li>${link(label, { query }, description, query, query === draft.text)}</li>`;
 }
 
-function link(label, parameters, description, runs, isOpen) {
-  function choose() {
-    runOnArrival(runs);
+function link(label, parameters, description, query, isOpen) {
+  function choose(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault(); // A plain link to the query that is open would do nothing.
+    runOnArrival(query);
+    go(href("sparql", parameters));
     scrollTo(0, 0);
   }
   return html`<a href=${href("sparql", parameters)} title=${description ?? nothing}

@@ -10,6 +10,8 @@ import { runOnArrival } from "./draft.js";
 import { MOST_ROWS, results } from "./results.js";
 import { parameterValues } from "./saved.js";
 
+const UNBOUND = "This edit ran without the parameters' values. Save it to use them.";
+
 export function createOutcome({ draft, editor, vocabulary, signal }) {
   const element = Object.assign(document.createElement("section"), { className: "card results", ariaLabel: "Results" });
   let running = new AbortController();
@@ -40,8 +42,8 @@ export function createOutcome({ draft, editor, vocabulary, signal }) {
     const reply = isBound
       ? await read("run_query", { name: saved.ref, parameters: parameterValues(draft), ...shape }, stopped)
       : await read("sparql", { query: text, ...shape }, stopped);
-    const unbound = hasParameters && !isBound ? ["This edit ran without the parameters' values. Save it to use them."] : [];
-    return html`${warnings(unbound)}${results(reply, performance.now() - start, downloads, vocabulary)}`;
+    const cautions = hasParameters && !isBound ? [UNBOUND] : [];
+    return html`${warnings(cautions)}${results(reply, performance.now() - start, downloads, vocabulary)}`;
   }
 
   /** Once it is confirmed it cannot be stopped, so Stop goes away. */
@@ -52,7 +54,8 @@ export function createOutcome({ draft, editor, vocabulary, signal }) {
     if (!(await confirmed(trial))) return empty("The update was not run.");
     render(loading("Updating…"), element);
     const { added, removed } = await call("sparql_update", { update: text });
-    return html`<p class="notice good" role="status">Added ${count(added, "triple")} and removed ${count(removed)}.</p>`;
+    const done = `Added ${count(added, "triple")} and removed ${count(removed)}.`;
+    return html`<p class="notice good" role="status">${done}</p>`;
   }
 
   function refusal(error) {
@@ -65,7 +68,7 @@ export function createOutcome({ draft, editor, vocabulary, signal }) {
 }
 
 function confirmed({ added, removed, graphs }) {
-  const body = html`<p>It adds ${count(added, "triple")} and removes ${count(removed)}, in ${count(graphs.length, "graph")}.</p>
-    <ul class="list small">${graphs.map((graph) => html`<li>${graph}</li>`)}</ul>`;
+  const body = html`<p>It adds ${count(added, "triple")} and removes ${count(removed)}.</p>
+    <ul class="list small">${graphs.map((graph) => html`<li>In ${graph}</li>`)}</ul>`;
   return ask({ title: "Run this update?", body, confirm: "Update", tone: removed ? "danger" : "primary" });
 }

@@ -42,7 +42,7 @@ function cell({ type, value, datatype, "xml:lang": language }, { shortened, page
     const [page, name] = [pageOf(value), clipped(shortened(value))];
     return html`<span class="iri" title=${value}>${page ? html`<a href=${page}>${name}</a>` : name}</span>`;
   }
-  if (type !== "literal") return html`<span class="iri muted">${type === "bnode" ? `_:${value}` : clipped(value)}</span>`;
+  if (type !== "literal") return html`<span class="iri muted">${type === "bnode" ? "_:" : ""}${clipped(value)}</span>`;
   const tag = language ? html` <span class="muted small">@${language}</span>` : nothing;
   return html`<span class="literal" title=${datatype ? shortened(datatype) : nothing}>${clipped(value)}</span>${tag}`;
 }
