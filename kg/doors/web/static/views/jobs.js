@@ -7,7 +7,14 @@ import { count } from "../parts/text.js";
 import { jobList } from "./jobs/list.js";
 import { isUnfinished, queues } from "./jobs/progress.js";
 
-const STATES = { All: undefined, Running: "running", Queued: "queued", Failed: "failed", Done: "done", Cancelled: "cancelled" };
+const STATES = {
+  All: undefined,
+  Running: "running",
+  Queued: "queued",
+  Failed: "failed",
+  Done: "done",
+  Cancelled: "cancelled",
+};
 const JOBS_IN_A_PAGE = 25;
 const PAUSE_MS = 1500;
 
@@ -72,7 +79,8 @@ async function following(state, cursor, signal) {
 }
 
 function none(state) {
-  return empty(state ? `You have no ${state} jobs.` : "You have no jobs. Uploading a file or syncing a source starts one.");
+  if (state) return empty(`You have no ${state} jobs.`);
+  return empty("You have no jobs. Uploading a file or syncing a source starts one.");
 }
 
 function pages({ jobs, next_cursor: next }, cursor) {

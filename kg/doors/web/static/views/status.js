@@ -7,12 +7,18 @@ import { queues } from "./jobs/progress.js";
 import { disk, speed, usage } from "./status/figures.js";
 
 const MEMBERS_SHOWN = 20;
-const COUNTS = { entities: "Entities", facts: "Facts", notes: "Notes", user_graphs: "Imported graphs", scopes: "Scopes" };
+const COUNTS = {
+  entities: "Entities",
+  facts: "Facts",
+  notes: "Notes",
+  user_graphs: "Imported graphs",
+  scopes: "Scopes",
+};
 
 export default async function status({ parameters, signal }) {
   const sheets = ["styles/status.css", "styles/jobs.css"].map(styleSheet);
-  const [reply] = await Promise.all([call("status", { days: Number(parameters.days) || undefined }, signal), ...sheets]);
-  const card = (title, content) => html`<section class="card" aria-label=${title}><h2>${title}</h2>${content}</section>`;
+  const days = Number(parameters.days) || undefined;
+  const [reply] = await Promise.all([call("status", { days }, signal), ...sheets]);
   return html`<div class="row apart"><h1>Status</h1><button @click=${refresh}>Refresh</button></div>
     <p class="lead">What you can reach in this memory, and how its server is doing.</p>
     <div class="stack">
@@ -29,6 +35,10 @@ export default async function status({ parameters, signal }) {
         </div>
       </div>
     </div>`;
+}
+
+function card(title, content) {
+  return html`<section class="card" aria-label=${title}><h2>${title}</h2>${content}</section>`;
 }
 
 function health({ degraded }) {
@@ -56,18 +66,20 @@ function caller({ user, project, curator }) {
 }
 
 function scopes(listed, total) {
+  const capped = html`<p class="more">Showing the first ${count(listed.length)} of ${count(total)}.</p>`;
   return html`<table class="rows scopes">
       <thead><tr><th>Scope</th><th>Your role</th><th>Members</th></tr></thead>
       <tbody>${listed.map(scope)}</tbody>
     </table>
-    ${total > listed.length ? html`<p class="more">Showing the first ${count(listed.length)} of ${count(total)}.</p>` : nothing}`;
+    ${total > listed.length ? capped : nothing}`;
 }
 
 function scope({ name, role, members, description, public: isPublic }) {
   const more = members.length - MEMBERS_SHOWN;
   return html`<tr>
     <td>
-      <a href=${href("search", { scope: name })}>${name}</a> ${isPublic ? badge("public", "accent", "Every user may read it") : nothing}
+      <a href=${href("search", { scope: name })}>${name}</a>
+      ${isPublic ? badge("public", "accent", "Every user may read it") : nothing}
       <div class="small muted">${description}</div>
     </td>
     <td>${role}</td>

@@ -2,6 +2,7 @@
 import { html, nothing } from "../../shell/html.js";
 import { badge, count, words } from "../../parts/text.js";
 
+const MOST_IN_STATUS = 20;
 const TONES = { running: "accent", done: "good", failed: "bad" };
 const TITLES = {
   convert: "Read a file's text",
@@ -24,9 +25,10 @@ export function heading({ kind, state }) {
 export function progress({ state, eta_seconds: seconds, error }, { done, total }) {
   if (error) return html`<p class="notice bad as-written">${error}</p>`;
   if (state !== "running") return nothing;
+  const eta = seconds ? `, about ${duration(seconds)} left` : "";
   return html`<div class="row small muted headway">
     <progress aria-label="Progress" max=${total || nothing} value=${total ? done : nothing}></progress>
-    <span>${total ? `${count(done)} of ${count(total)}` : "Under way"}${seconds ? `, about ${duration(seconds)} left` : ""}</span>
+    <span>${total ? `${count(done)} of ${count(total)}` : "Under way"}${eta}</span>
   </div>`;
 }
 
@@ -40,5 +42,6 @@ export function queues({ passages_to_embed: passages, jobs }) {
   return html`<ul class="list" aria-label="Queues">
     ${passages ? html`<li>${count(passages, "passage")} cannot yet be found by meaning, only by words.</li>` : nothing}
     ${jobs.map((job) => html`<li>${heading(job)} ${progress(job, job)}</li>`)}
-  </ul>`;
+  </ul>
+  ${jobs.length < MOST_IN_STATUS ? nothing : html`<p class="more">Showing the first ${jobs.length}.</p>`}`;
 }

@@ -14,9 +14,14 @@ function shown(content) {
   if (typeof content === "number") return count(content);
   if (typeof content === "string") return /^[a-z_]+\/[0-9A-Z]+$/.test(content) ? recordLink(content) : content;
   if (content.ref) return recordLink(content.ref, label(content));
-  if (content.message) return html`${content.message} ${content.refs?.map((ref, at) => [recordLink(ref, content.names?.[at]), " "])}`;
+  if (content.message) return finding(content);
   const fields = Object.entries(content).filter(([, one]) => one !== null && one.length !== 0);
-  return html`<dl class="fields">${fields.map(([name, one]) => html`<dt>${words(name)}</dt><dd>${shown(one)}</dd>`)}</dl>`;
+  const field = ([name, one]) => html`<dt>${words(name)}</dt><dd>${shown(one)}</dd>`;
+  return html`<dl class="fields">${fields.map(field)}</dl>`;
+}
+
+function finding({ message, refs = [], names = [] }) {
+  return html`${message} ${refs.map((ref, index) => [recordLink(ref, names[index]), " "])}`;
 }
 
 function label(record) {

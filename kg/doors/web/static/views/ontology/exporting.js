@@ -41,7 +41,7 @@ export function exporting(parameters, signal) {
               ${Object.entries(FORMATS).map(([name, { label }]) => html`<option value=${name}>${label}</option>`)}
             </select>
           </label>
-          <p><label><input type="checkbox" name="individuals" /> With individuals: the entities and their facts</label></p>
+          <p><label><input type="checkbox" name="individuals" /> With individuals: entities and facts</label></p>
           <button class="primary">Download</button>
           <div aria-live="polite">${outcome}</div>
         </form>
@@ -58,7 +58,8 @@ async function download(chosen, signal) {
   const reply = await read("export_rdf", { ontology: true, ...chosen }, signal);
   const filename = `ontology.${FORMATS[chosen.format].extension}`;
   save(reply.text, filename);
-  return html`<p class="notice good">${filename} holds ${count(reply.triples, "triple")}.</p>${warnings(reply.warnings)}`;
+  return html`<p class="notice good">${filename} holds ${count(reply.triples, "triple")}.</p>
+    ${warnings(reply.warnings)}`;
 }
 
 function byAddress({ individuals }) {

@@ -40,10 +40,10 @@ export async function importing(parameters, signal) {
 }
 
 function choices(scopes, take) {
-  return html`<label class="field">
+  return html`<label class="field destination">
       Where it goes
       <select name="scope">
-        <option value="">The vocabulary, which every user reads</option>
+        <option value="">The vocabulary, for every user</option>
         ${scopes.map(({ name }) => html`<option value=${name}>The scope ${name}, as data</option>`)}
       </select>
     </label>
@@ -67,7 +67,7 @@ async function send(file, options) {
     throw new Refusal({ code: "E_VALIDATION", message: "It cannot be read. Choose a file, not a folder." });
   }
   if (content === null) {
-    const message = `It is too large: one import takes ${bytes(SENDABLE_BYTES)}, once gzipped. Split it into smaller files.`;
+    const message = `It is too large: one import takes ${bytes(SENDABLE_BYTES)}, once gzipped. Split it up.`;
     throw new Refusal({ code: "E_TOO_LARGE", message });
   }
   return call("import_rdf", { content_base64: content, filename: file.name, ...options });

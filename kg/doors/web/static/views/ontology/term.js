@@ -52,7 +52,8 @@ function relations(term) {
     Transitive: term.transitive && "From A to B and from B to C, it follows from A to C.",
     Symmetric: term.symmetric && "From A to B, it follows from B to A.",
   };
-  return Object.entries(fields).map(([label, content]) => (content ? html`<dt>${label}</dt><dd>${content}</dd>` : nothing));
+  const filled = Object.entries(fields).filter(([, content]) => content);
+  return filled.map(([label, content]) => html`<dt>${label}</dt><dd>${content}</dd>`);
 }
 
 function entities({ name, count: own, count_with_children: total }) {
@@ -73,19 +74,24 @@ function facts({ iri, count: total }) {
 function shape(term) {
   const inherited = term.type === "kind" && term.parents.length ? "The rules of its parents apply too." : "";
   if (!term.rules.length && !term.shape) return html`<p class="muted">It has no rules of its own. ${inherited}</p>`;
+  const shacl = html`<details>
+    <summary class="small muted">As SHACL</summary>
+    <pre class="as-written">${term.shape}</pre>
+  </details>`;
   return html`<ul class="list" aria-label="Rules">
       ${term.rules.map((rule) => html`<li>${rule}</li>`)} ${properties(term.property_schema ?? {})}
     </ul>
     ${inherited ? html`<p class="small muted">${inherited}</p>` : nothing}
-    ${term.shape ? html`<details><summary class="small muted">As SHACL</summary><pre class="as-written">${term.shape}</pre></details>` : nothing}`;
+    ${term.shape ? shacl : nothing}`;
 }
 
 function properties({ properties: described = {}, required = [], additionalProperties }) {
   function property(name) {
     const { type, description, ...bounds } = described[name] ?? {};
     const demands = Object.entries(bounds).map(([keyword, bound]) => `${keyword} ${value(bound)}`);
+    const types = [type ?? "any value"].flat().join(" or ");
     return html`<li>
-      <code>${name}</code> ${described[name] === false ? "not allowed" : [[type ?? "any value"].flat().join(" or "), ...demands].join(", ")}
+      <code>${name}</code> ${described[name] === false ? "not allowed" : [types, ...demands].join(", ")}
       ${required.includes(name) ? badge("required", "warn") : nothing}
       <div class="small muted">${description}</div>
     </li>`;

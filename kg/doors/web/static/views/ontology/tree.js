@@ -46,7 +46,8 @@ export function tree(family) {
 }
 
 export function flatList(kinds) {
-  const item = (kind) => html`<li>${row(kind, nothing, kind.parents.length ? `A kind of ${kind.parents.join(", ")}.` : "")}</li>`;
+  const whereabouts = ({ parents }) => (parents.length ? `A kind of ${parents.join(", ")}.` : "");
+  const item = (kind) => html`<li>${row(kind, nothing, whereabouts(kind))}</li>`;
   return inPages(kinds, (shown) => html`<ul class="kinds">${shown.map(item)}</ul>`);
 }
 

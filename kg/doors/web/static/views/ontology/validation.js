@@ -21,7 +21,8 @@ export async function validation(parameters, signal) {
 function violations({ violations: listed, more_violations: more = 0 }, limit) {
   const showMore = html`<a href=${hrefWith({ limit: MOST_VIOLATIONS })}>Show more</a>`;
   const capped = html`<p class="more">
-    Showing the first ${count(listed.length)}. ${limit < MOST_VIOLATIONS ? showMore : "Correct these to see the others."}
+    Showing the first ${count(listed.length)}.
+    ${limit < MOST_VIOLATIONS ? showMore : "Correct these to see the others."}
   </p>`;
   return html`<p class="notice warn">
       ${count(listed.length + more, "violation")} of the vocabulary's rules. Open a record to correct it.
