@@ -33,11 +33,13 @@ def test_proposals_are_promoted_or_dismissed(visit, demo):
     visit.open("review?queue=proposed")
     visit.picture("review-proposed")
     depends, owned = (
-        items(visit).filter(has=visit.page.get_by_role("heading", name=text))
+        items(visit)
+        .filter(has_text="Proposed fact")
+        .filter(has=visit.page.get_by_role("article").filter(has_text=text))
         for text in ("Dispatch depends on OpenStreetMap", "Antwerp launch owned by")
     )
     expect(depends).to_contain_text("From the planning call")
-    ref = depends.get_by_role("link").first.get_attribute("href").removeprefix("#/")
+    ref = depends.get_by_role("link", name="recorded").get_attribute("href").removeprefix("#/")
     press(depends, "Promote")
     expect(depends).to_have_count(0)
     assert demo.call("get", ref=ref)["trust"] == "asserted"
@@ -45,7 +47,8 @@ def test_proposals_are_promoted_or_dismissed(visit, demo):
     visit.settled()
     press(owned, "Dismiss")
     confirm(visit, "Dismiss", "Dismissed")
-    expect(visit.open("review?queue=proposed")).not_to_contain_text("Antwerp launch owned by")
+    visit.open("review?queue=proposed")
+    expect(owned).to_have_count(0)
 
 
 def state(demo, facts, **more):
@@ -91,7 +94,7 @@ def test_forget_shows_what_goes_and_what_stays_and_waits_for_a_yes(visit, demo):
     note, other = written["note"]["ref"], demo.call("remember", text="It has none.")["note"]["ref"]
     demo.call("share", refs=[note], scope="yard")
     demo.call("mark_contradiction", first=note, second=other, reason="Drills or none.")
-    main, dialog = visit.open(f"review?queue=contradictions&ref={note}"), visit.page.get_by_role("dialog")
+    main, dialog = visit.open("review?queue=contradictions"), visit.page.get_by_role("dialog")
     side = main.get_by_role("article").filter(has_text="The quarry has drills.")
 
     press(side, "Forget")
@@ -140,7 +143,7 @@ def test_a_stale_summary_is_rewritten(visit, demo):
 
 def test_a_queue_fits_a_narrow_window_and_changes_nothing_in_the_past(browser, demo):
     with Visit(browser, demo, viewport={"width": 380, "height": 760}, color_scheme="dark") as visit:
-        visit.open("review?queue=unconnected&ref=Ledger")
+        visit.open("review?queue=unconnected")
         visit.assert_fits()
         visit.picture("review-narrow")
         main = visit.open("review?queue=unconnected&at=2025-06-01")

@@ -43,7 +43,8 @@ export function mergeAction(keep, drop, text = "Merge…") {
         ${quoted(keep.name)} stays and takes over the facts of ${quoted(drop.name)}, whose name will lead to it.
       </p>
       <p class="muted">The operation <code>unmerge</code> parts them again.</p>`;
-    if (!(await ask({ title: `Merge ${quoted(drop.name)} into ${quoted(keep.name)}?`, body, confirm: "Merge" }))) return;
+    const title = `Merge ${quoted(drop.name)} into ${quoted(keep.name)}?`;
+    if (!(await ask({ title, body, confirm: "Merge" }))) return;
     const reply = await call("merge", { keep: keep.ref, drop: drop.ref });
     return outcome(`Merged ${quoted(drop.name)} into ${quoted(keep.name)}.`, reply);
   });
@@ -55,17 +56,19 @@ export function retractAction(ref, label) {
     if (!answer) return;
     const { how, ...details } = given(answer);
     const reply = await call("retract", { ref, wrong: how === "wrong", ...details });
-    return outcome(reply.found ? `Retracted ${quoted(label)}.` : "Nothing changed: it had already ended by then.", reply);
+    return outcome(reply.found ? `Retracted ${quoted(label)}.` : "It had already ended by then.", reply);
   });
 }
 
 function retraction() {
   const choose = ({ target }) => (target.form.elements.valid_until.disabled = target.value === "wrong");
   return html`<p class="muted">Its history stays, so you can still see what was believed before.</p>
-    <p><label><input type="radio" name="how" value="ended" checked @change=${choose} /> It was true, and has ended</label></p>
-    <p><label><input type="radio" name="how" value="wrong" @change=${choose} /> It was never true</label></p>
+    <div @change=${choose}>
+      <p><label><input type="radio" name="how" value="ended" checked /> It was true, and has ended</label></p>
+      <p><label><input type="radio" name="how" value="wrong" /> It was never true</label></p>
+    </div>
     <label class="field">
-      <span>Ended on <span class="muted">(UTC; leave it empty for now)</span></span>
+      <span>Ended on <span class="muted">(UTC; if empty, it ends now)</span></span>
       <input type="date" name="valid_until" max="9999-12-31" />
     </label>
     ${reasonField("Kept with the record")}`;
@@ -97,17 +100,21 @@ function total({ erased, more_erased: more = 0 }) {
 function consequences(plan) {
   const { names, erased, remaining, shared_copies: copies = [], more_erased: more } = plan;
   const rows = (refs) => refs.map((ref) => row(ref, names[ref]));
+  const copy = ({ ref, scope }) => row(ref, names[ref], scope);
   const group = (heading, items) => html`<h3>${heading}</h3>
     <ul class="list small consequences" tabindex="0" aria-label=${heading}>${items}</ul>`;
-  return html`<p class="notice bad">This cannot be undone. It is erased from every past too, with any summary or insight that rests on it.</p>
+  return html`<div class="notice bad">
+      This cannot be undone. It is erased from every past too, with any summary or insight that rests on it.
+    </div>
     ${group(`${count(total(plan), "record")} will be erased`, rows(erased))}
     ${more ? html`<p class="small muted">Showing the first ${count(erased.length)}.</p>` : nothing}
-    ${copies.length ? group("Shared copies stay", copies.map(({ ref, scope }) => row(ref, names[ref], scope))) : nothing}
+    ${copies.length ? group("Shared copies stay", copies.map(copy)) : nothing}
     ${remaining.length ? group("These stay, and may say the same", rows(remaining)) : nothing}
     ${reasonField("It is kept, so do not repeat what you erase")}`;
 }
 
 function row(ref, name, scope) {
   const [collection] = ref.split("/");
-  return html`<li>${badge(TYPES[collection] ?? collection.replace(/s$/, ""), "accent")} ${name ?? ref} ${scopeBadge(scope)}</li>`;
+  const type = TYPES[collection] ?? collection.replace(/s$/, "");
+  return html`<li>${badge(type, "accent")} ${name ?? ref} ${scopeBadge(scope)}</li>`;
 }

@@ -12,7 +12,8 @@ export function read(operation, args = {}, signal) {
 
 export async function call(operation, args = {}, signal) {
   const headers = { "Content-Type": "application/json" };
-  const response = await request(`api/v1/${operation}`, { method: "POST", headers, body: JSON.stringify(args), signal });
+  const body = JSON.stringify(args);
+  const response = await request(`api/v1/${operation}`, { method: "POST", headers, body, signal });
   return response.json();
 }
 

@@ -38,10 +38,11 @@ export async function leave() {
 }
 
 async function register(metadata) {
+  const refreshes = metadata.grant_types_supported?.includes("refresh_token");
   const client = {
     client_name: "kg workbench",
     redirect_uris: [REDIRECT_URI],
-    grant_types: ["authorization_code", ...(metadata.grant_types_supported ?? []).filter((one) => one === "refresh_token")],
+    grant_types: refreshes ? ["authorization_code", "refresh_token"] : ["authorization_code"],
     response_types: ["code"],
     token_endpoint_auth_method: "none",
   };
@@ -84,7 +85,8 @@ async function obtain(clientId, grant) {
   try {
     const reply = await grant(metadata, { client_id: clientId });
     const seconds = reply.expires_in ?? Number.MAX_SAFE_INTEGER;
-    const [renewAt, expiresAt] = [Math.max(seconds - EARLY_SECONDS, seconds / 2), seconds].map((one) => Date.now() + one * 1000);
+    const expiresAt = Date.now() + seconds * 1000;
+    const renewAt = expiresAt - Math.min(EARLY_SECONDS, seconds / 2) * 1000;
     return { token: reply.access_token, refreshToken: reply.refresh_token, clientId, renewAt, expiresAt };
   } catch (error) {
     const isPassing = ["TypeError", "TimeoutError"].includes(error.name) || error.cause?.status >= 500;

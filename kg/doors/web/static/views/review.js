@@ -1,7 +1,7 @@
 // The queues of `review`: what the memory cannot settle by itself, a tab for each.
 import { read } from "../shell/api.js";
 import { html, nothing, styleSheet } from "../shell/html.js";
-import { href, hrefWith } from "../shell/place.js";
+import { href } from "../shell/place.js";
 import { paged } from "../parts/paged.js";
 import { contradiction, duplicate, proposal, staleSummary, unconnected } from "./review/items.js";
 
@@ -42,8 +42,7 @@ const QUEUES = {
 export default async function review({ parameters, signal }) {
   const type = Object.hasOwn(QUEUES, parameters.queue) ? parameters.queue : "duplicates";
   const { label, lead, none, show } = QUEUES[type];
-  const refs = parameters.ref ? [parameters.ref] : undefined;
-  const fetchPage = (cursor) => read("review", { type, refs, cursor, limit: PAGE_ITEMS }, signal);
+  const fetchPage = (cursor) => read("review", { type, cursor, limit: PAGE_ITEMS }, signal);
   // With the first page at hand the list never collapses, so settling an item keeps the scroll position.
   const ready = [fetchPage()];
   await Promise.allSettled([...ready, styleSheet("styles/review.css")]);
@@ -54,20 +53,11 @@ export default async function review({ parameters, signal }) {
     <p class="lead">What the memory cannot settle without you.</p>
     ${tabs(type)}
     <p>${lead}</p>
-    ${refs ? narrowed(parameters.ref) : nothing}
     ${paged({ load: (cursor) => ready.pop() ?? fetchPage(cursor), field: "items", show: list, none })}`;
 }
 
 function tabs(current) {
-  return html`<nav class="tabs" aria-label="Queues">
-    ${Object.entries(QUEUES).map(
-      ([queue, { label }]) => html`<a href=${hrefWith({ queue })} aria-current=${queue === current ? "page" : nothing}>${label}</a>`,
-    )}
-  </nav>`;
-}
-
-function narrowed(ref) {
-  return html`<p class="muted">
-    Only what involves <a href=${href(ref)}>one record</a>. <a href=${hrefWith({ ref: null })}>Show all</a>
-  </p>`;
+  const tab = ([queue, { label }]) =>
+    html`<a href=${href("review", { queue })} aria-current=${queue === current ? "page" : nothing}>${label}</a>`;
+  return html`<nav class="tabs" aria-label="Queues">${Object.entries(QUEUES).map(tab)}</nav>`;
 }

@@ -31,10 +31,14 @@ export default async function signInView() {
           <p class="or muted small">or</p>`
       : nothing}
     <form @submit=${submitting(byToken)}>
-      <label class="field">Token <input name="token" type="password" autocomplete="off" required ?autofocus=${!issuer()} /></label>
+      <label class="field">Token
+        <input name="token" type="password" autocomplete="off" required ?autofocus=${!issuer()} />
+      </label>
       <button class=${issuer() ? "" : "primary"}>Sign in with the token</button>
     </form>
-    <p class="small muted">An operator makes one with <code>kg admin token create NAME</code>. It is kept in this tab only.</p>
+    <p class="small muted">
+      It is kept in this tab only. An operator makes one with <code>kg admin token create NAME</code>.
+    </p>
   </section>`;
 }
 
@@ -45,7 +49,7 @@ async function byIssuer() {
 async function byToken(form) {
   const token = form.get("token").trim().replace(/^Bearer\s+/i, "");
   if (!/^[!-~]+$/.test(token)) {
-    throw new Refusal({ code: "E_INVALID", message: "That is not a token. Paste it alone, with no spaces or other text." });
+    throw new Refusal({ code: "E_INVALID", message: "That is not a token. Paste it alone, with no other text." });
   }
   await signIn({ token });
   location.reload(); // No script may still hold what another user saw.

@@ -16,7 +16,8 @@ export function connectAction(first, second, suggested) {
   return action("Add a fact…", async () => {
     const { scopes } = await call("list_scopes");
     const body = connection(first, second, suggested, scopes.filter(({ role }) => role !== "reader"));
-    const answer = await ask({ title: `How are ${quoted(first.name)} and ${quoted(second.name)} related?`, body, confirm: "Add the fact" });
+    const title = `How are ${quoted(first.name)} and ${quoted(second.name)} related?`;
+    const answer = await ask({ title, body, confirm: "Add the fact" });
     if (!answer) return;
     const [subject, object] = answer.direction === "forward" ? [first, second] : [second, first];
     const facts = [{ subject: subject.ref, predicate: answer.predicate, object: object.ref }];
@@ -25,9 +26,8 @@ export function connectAction(first, second, suggested) {
 }
 
 function connection(first, second, suggested, scopes) {
-  const choice = html`<label class="field">Scope
-    <select name="scope">${scopes.map(({ name }) => html`<option value=${name} ?selected=${name === "personal"}>${name}</option>`)}</select>
-  </label>`;
+  const option = ({ name }) => html`<option value=${name} ?selected=${name === "personal"}>${name}</option>`;
+  const choice = html`<label class="field">Scope <select name="scope">${scopes.map(option)}</select></label>`;
   return html`<label class="field">Direction
       <select name="direction">
         <option value="forward">${first.name} → ${second.name}</option>
@@ -43,7 +43,9 @@ function connection(first, second, suggested, scopes) {
 
 export function rewriteAction(ref, former) {
   return action("Rewrite…", async () => {
-    const body = html`<label class="field">Summary <textarea name="text" rows="7" required .value=${former}></textarea></label>`;
+    const body = html`<label class="field">Summary
+      <textarea name="text" rows="7" required .value=${former}></textarea>
+    </label>`;
     const answer = await ask({ title: "Rewrite the summary", body, confirm: "Save" });
     return answer && outcome("Saved the summary.", await call("set_summary", { ref, text: answer.text }));
   });

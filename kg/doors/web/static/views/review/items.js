@@ -1,7 +1,7 @@
 // An item of each queue: why it is there, the records to judge, and what can be done about it.
 import { html, nothing } from "../../shell/html.js";
 import { forgetAction, mergeAction, promoteAction, retractAction } from "../../parts/corrections.js";
-import { badge, recordLink } from "../../parts/text.js";
+import { recordLink } from "../../parts/text.js";
 import { connectAction, dismissAction, rewriteAction } from "./actions.js";
 import { entityPanel, factPanel, notePanel, quotations, sentence } from "./panels.js";
 
@@ -11,7 +11,7 @@ export function duplicate(item) {
   const side = (one, other) => entityPanel(one, mergeAction(one, other, "Keep this one…"));
   return html`<h2>${first.name} <span class="muted">and</span> ${second.name}</h2>
     ${why(item)} ${sides([side(first, second), side(second, first)])}
-    ${footer(dismissAction(item.ref, "Not the same…", "The two stay apart, and are not offered as duplicates again."))}`;
+    ${footer(dismissAction(item.ref, "Not the same…", "The two stay apart, and are not offered again."))}`;
 }
 
 export function contradiction(item) {
@@ -28,13 +28,10 @@ export function contradiction(item) {
 }
 
 export function proposal(item) {
-  const { ref, text, entities = [], facts: [fact, ...rivals] = [] } = item;
-  const panels = fact
-    ? [factPanel(fact), ...rivals.map((one) => factPanel(one))]
-    : entities.map((entity) => entityPanel(entity));
-  const type = fact ? "fact" : entities.length ? "entity" : "note";
-  return html`<h2 class="as-written">${recordLink(ref, text)} ${badge(type, "accent")}</h2>
-    ${why(item)} ${sides(panels)} ${quotations("Taken from", item.notes)}
+  const { ref, text, entities = [], facts = [] } = item;
+  const panels = [...facts.map((fact) => factPanel(fact)), ...entities.map((entity) => entityPanel(entity))];
+  return html`<h2>Proposed ${facts.length ? "fact" : entities.length ? "entity" : "note"}</h2>
+    ${why(item)} ${sides(panels.length ? panels : [notePanel(item)])} ${quotations("Taken from", item.notes)}
     ${footer([
       promoteAction(ref, text),
       dismissAction(ref, "Dismiss…", "The proposal is turned down, and cannot be promoted later. Its history stays."),
@@ -65,7 +62,8 @@ export function staleSummary(item) {
 }
 
 function why({ reason }) {
-  return html`<p class="muted">${reason}</p>`;
+  const [, mark, rest] = reason.match(/^(facts\/\w+)( .*)/s) ?? []; // A bare ref tells a person nothing.
+  return html`<p class="muted">${mark ? html`${recordLink(mark, "A fact")}${rest}` : reason}</p>`;
 }
 
 function sides(panels) {

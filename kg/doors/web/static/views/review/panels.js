@@ -2,8 +2,8 @@
 import { html, nothing } from "../../shell/html.js";
 import { badge, day, period, recordLink, scopeBadge, trustBadge, value, words } from "../../parts/text.js";
 
-function panel(content, actions = nothing) {
-  return html`<article><div>${content}</div>${actions === nothing ? nothing : html`<div class="row">${actions}</div>`}</article>`;
+function panel(content, actions) {
+  return html`<article><div>${content}</div>${actions ? html`<div class="row">${actions}</div>` : nothing}</article>`;
 }
 
 export function entityPanel({ ref, name, kind, description, aliases = [], identifiers = [], facts = [] }, actions) {
@@ -26,7 +26,8 @@ export function sentence(fact) {
 export function factPanel(fact, actions) {
   const link = ({ ref, name }) => recordLink(ref, name);
   return panel(
-    html`${link(fact.subject)} ${words(fact.predicate)} <strong>${fact.object ? link(fact.object) : value(fact.value)}</strong>
+    html`${link(fact.subject)} ${words(fact.predicate)}
+      <strong>${fact.object ? link(fact.object) : value(fact.value)}</strong>
       <p class="row small muted">
         ${trustBadge(fact.trust)} ${scopeBadge(fact.scope)} <span>${period(fact)}</span>
         <span>confidence ${Math.round(100 * fact.confidence)}%</span>
@@ -37,11 +38,14 @@ export function factPanel(fact, actions) {
 }
 
 export function notePanel({ ref, text }, actions) {
-  return panel(html`<p class="as-written">${text}</p><p class="small">${recordLink(ref, "Open the note")}</p>`, actions);
+  const link = html`<p class="small">${recordLink(ref, "Open the note")}</p>`;
+  return panel(html`<div class="as-written">${text}</div>${link}`, actions);
 }
 
 export function quotations(heading, notes = []) {
   if (!notes.length) return nothing;
-  return html`<h3 class="muted">${heading}</h3>
-    ${notes.map(({ ref, text }) => html`<blockquote class="small"><span class="as-written">${text}</span> ${recordLink(ref, "Open the note")}</blockquote>`)}`;
+  const quotation = ({ ref, text }) => html`<blockquote class="small">
+    <span class="as-written">${text}</span> ${recordLink(ref, "Open the note")}
+  </blockquote>`;
+  return html`<h3 class="muted">${heading}</h3>${notes.map(quotation)}`;
 }
