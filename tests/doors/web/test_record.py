@@ -23,7 +23,7 @@ def test_an_entity_shows_its_facts_both_ways_and_its_timeline_leads_into_the_pas
     visit.open("Ledger")
     facts, timeline = card(visit, "Facts"), card(visit, "Timeline")
     expect(facts).to_contain_text("owned by Carmen Ruiz")
-    expect(facts).to_contain_text("Antwerp launch depends on this")
+    expect(facts).to_contain_text("Antwerp launch depends on Ledger")
     expect(facts).not_to_contain_text("MongoDB")
     expect(timeline.get_by_role("listitem").filter(has_text="MongoDB")).to_contain_text("to 2024-09-16")
     expect(card(visit, "Notes that mention it")).to_contain_text("by Maren Holt")
@@ -38,7 +38,7 @@ def test_an_entity_shows_its_facts_both_ways_and_its_timeline_leads_into_the_pas
     visit.page.get_by_role("button", name="Switch between light and dark").click()
     visit.picture("entity-past")
 
-    visit.page.get_by_role("link", name=re.compile("As known then, at commits/1$")).click()
+    visit.page.get_by_role("link", name="As known then, at commits/1", exact=True).click()
     expect(facts).to_contain_text("owned by Carmen Ruiz")
     expect(facts).not_to_contain_text("Handbook")
 
@@ -93,6 +93,21 @@ def test_a_fact_leads_to_its_note_and_its_commit_and_markup_stays_text_on_a_narr
         arrives_at("Commit", "commit-narrow")
 
 
+def test_a_fact_is_retracted_and_then_forgotten_from_its_page(visit, demo):
+    stated = {"subject": "Redis", "predicate": "has_status", "value": "on trial", "valid_from": "2024"}
+    [fact] = demo.call("remember", facts=[stated])["facts"]
+    dialog = visit.page.get_by_role("dialog")
+    visit.open(fact["ref"]).get_by_role("button", name="Retract").click()
+    dialog.get_by_label("Ended on").fill("2024-06-01")
+    dialog.get_by_role("button", name="Retract").click()
+    expect(card(visit, "Details")).to_contain_text("2024-01-01 to 2024-06-01")
+
+    visit.settled().get_by_role("button", name="Forget").click()
+    dialog.get_by_role("button", name="Forget for good").click()
+    expect(title(visit)).to_have_text("Search")
+    assert demo.post("get", ref=fact["ref"]).status == 404
+
+
 def test_a_record_that_is_not_there_says_why(visit, demo):
     visit.refusals |= {400, 404}
     expect(visit.open("Waalhaven%20depot?as_of=commits/1")).to_contain_text("was not in the memory")
@@ -107,7 +122,8 @@ def test_a_record_that_is_not_there_says_why(visit, demo):
     note = demo.call("remember", text="A numbat's secret")["note"]["ref"]
     demo.call("forget", ref=note, reason="It was private")
     expect(visit.open(note)).to_contain_text("The reason given: It was private")
-    [[tombstone]] = demo.call("sparql", query="SELECT ?it { ?it kgs:forgot [] }")["rows"]
+    query = "SELECT ?it { ?it kgs:forgot [] ; kgs:reason 'It was private' }"
+    [[tombstone]] = demo.call("sparql", query=query)["rows"]
     expect(visit.open(quote(tombstone))).to_contain_text("This is all that is left of it")
     visit.picture("tombstone")
 

@@ -2,7 +2,7 @@
 import { html, nothing } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
 import { count, outsideLink, recordLink, value, words } from "../../parts/text.js";
-import { card, columns, confidence, corrections, endLink, fields, heading, lines, origin } from "./frame.js";
+import { card, columns, confidence, corrections, endLink, fields, heading, lines, origin, term } from "./frame.js";
 import { graph } from "./graph.js";
 import { history } from "./history.js";
 import { factList, matchingFacts, recordList } from "./rows.js";
@@ -12,7 +12,7 @@ const NOTES_IN_A_RECORD = 10;
 
 export function entity(record, signal) {
   const { ref, name, kind } = record;
-  const tags = kind ? html`<a class="badge accent" href=${href("ontology", { term: kind })}>${kind}</a>` : undefined;
+  const tags = kind && html`<a class="badge accent" href=${href("ontology", { term: kind })}>${term(kind)}</a>`;
   const actions = [
     record.body == null ? nothing : html`<a class="button" href=${href("documents", { ref })}>Read the document</a>`,
     record.provenance ? corrections(record, name) : nothing,
@@ -29,16 +29,19 @@ export function entity(record, signal) {
 }
 
 function facts({ ref, triples, more_triples, inferred, more_inferred }, signal) {
-  return html`<h3>About it</h3>
+  return html`${further("From imported graphs", triples, more_triples, ref)}
+    <h3>About it</h3>
     ${matchingFacts({ subject: ref }, ref, "No fact about it holds at this time.", signal)}
     <h3>Pointing to it</h3>
     ${matchingFacts({ object: ref }, ref, "No fact points to it at this time.", signal)}
-    ${further("From imported graphs", triples, more_triples, ref)} ${further("Inferred", inferred, more_inferred, ref)}`;
+    ${further("Inferred", inferred, more_inferred, ref)}`;
 }
 
 function further(title, rows, hasMore, own) {
   if (!rows) return nothing;
-  const capped = html`<p class="more">Showing ${count(rows.length)}. <a href=${href("sparql")}>SPARQL</a> finds the rest.</p>`;
+  const capped = html`<p class="more">
+    Showing ${count(rows.length)}. <a href=${href("sparql")}>SPARQL</a> finds the rest.
+  </p>`;
   return html`<h3>${title}</h3>${factList(rows, own)}${hasMore ? capped : nothing}`;
 }
 
@@ -51,7 +54,8 @@ function notes({ name, notes }, signal) {
 }
 
 function properties(record) {
-  const pairs = Object.entries(record.properties).map(([name, content]) => [words(name), lines([content].flat().map(value))]);
+  const pair = ([name, content]) => [term(name), lines([content].flat().map(value))];
+  const pairs = Object.entries(record.properties).map(pair);
   return pairs.length ? card("Properties", fields(pairs)) : nothing;
 }
 

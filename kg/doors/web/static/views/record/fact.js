@@ -6,7 +6,7 @@ import { empty, later, warnings } from "../../parts/states.js";
 import { outsideLink, period, recordLink, value, words } from "../../parts/text.js";
 import { card, clipped, columns, confidence, corrections, endLink, fields, heading, lines, origin } from "./frame.js";
 import { history } from "./history.js";
-import { factRow, noteRow, objectOf, recordList, sentence } from "./rows.js";
+import { entityRow, factRow, noteRow, objectOf, recordList, sentence } from "./rows.js";
 
 export function fact(record, signal) {
   const title = clipped(sentence(record), 120);
@@ -27,7 +27,7 @@ async function why({ ref, evidence }, signal) {
   const rows = [
     ...reply.notes.map(noteRow),
     ...reply.facts.map((one) => factRow(one)),
-    ...reply.entities.map((one) => html`<li>${endLink(one)} <span class="muted">${one.kind}</span></li>`),
+    ...reply.entities.map(entityRow),
     ...reply.sources.map((one) => html`<li><span class="muted">From</span> ${recordLink(one.ref, one.label)}</li>`),
   ];
   if (!rows.length && !evidence) return empty("It was stated by itself, with no note or source behind it.");
@@ -41,7 +41,7 @@ function details(record) {
   return fields([
     ["Subject", endLink(record.subject)],
     ["Predicate", html`<a href=${href("ontology", { term: record.predicate })}>${words(record.predicate)}</a>`],
-    record.object ? ["Object", objectOf(record)] : ["Value", html`<span class="as-written">${value(record.value)}</span>`],
+    [record.object ? "Object" : "Value", objectOf(record, Infinity)],
     ["True", record.state === "withdrawn" ? "never" : lines(record.periods.map(period))],
     ["Reason", record.reason],
     ...Object.entries(record.attributes ?? {}).map(([name, content]) => [name, value(content)]),

@@ -62,6 +62,11 @@ export function endLink({ ref, name }) {
   return recordLink(ref, name);
 }
 
+/** A kind or a predicate in words. One that nothing defines has only its IRI, whose last part must do. */
+export function term(name) {
+  return words(name.match(/[^#/]+$/)?.[0] ?? name);
+}
+
 export function clipped(text, most) {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
@@ -74,9 +79,10 @@ export function confidence({ confidence }) {
 /** The last of a record's fields. */
 export function origin({ provenance, iri }) {
   const { commit, actor, operation, recorded_at, sources = [], more_sources, shared_from: shared } = provenance ?? {};
+  const copied = shared?.ref ? recordLink(shared.ref) : "another scope";
   return [
     ["Sources", lines([...sources.map(source), ...(more_sources ? [`and ${count(more_sources)} more`] : [])])],
-    ["Shared from", shared && html`${shared.ref ? recordLink(shared.ref) : "another scope"}, ${moment(shared.recorded_at)}`],
+    ["Shared from", shared && html`${copied}, ${moment(shared.recorded_at)}`],
     ["Recorded", commit && html`${moment(recorded_at)}${actor ? ` by ${actor}` : ""}`],
     ["Commit", commit && html`${recordLink(commit)} <span class="muted">${words(operation ?? "")}</span>`],
     ["IRI", html`<code class="iri">${iri}</code>`],

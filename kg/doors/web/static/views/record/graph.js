@@ -4,10 +4,11 @@ import { html, nothing, render } from "../../shell/html.js";
 import { toast } from "../../parts/actions.js";
 import { empty, later, warnings } from "../../parts/states.js";
 import { count } from "../../parts/text.js";
-import { endLink } from "./frame.js";
+import { endLink, term } from "./frame.js";
 
 const NEIGHBORS_AT_A_TIME = 16;
 const MOST_NODES = 120;
+const FULL = `The picture is capped at ${MOST_NODES} nodes. Open a node's page to go on from there.`;
 
 export function graph({ ref, name, kind }, signal) {
   return later(async () => {
@@ -64,11 +65,15 @@ function explorer(around, Picture, signal) {
 
   function item(node) {
     return html`<li class="row apart">
-      <span>${endLink(node)} <span class="muted">${node.kind}</span></span>
+      <span>${endLink(node)} <span class="muted">${term(node.kind ?? "")}</span></span>
       <button aria-label="Expand ${node.name}" aria-disabled=${Boolean(node.isWhole)} @click=${() => choose(node.ref)}>
         ${node.isWhole ? "Expanded" : "Expand"}
       </button>
     </li>`;
+  }
+
+  function swatch(kind) {
+    return html`<span><i style="background: ${picture.colorOf(kind)}"></i>${term(kind)}</span>`;
   }
 
   function draw() {
@@ -83,11 +88,9 @@ function explorer(around, Picture, signal) {
             <button @click=${() => picture.fit()}>Fit</button>
           </div>
         </div>
-        <div class="row small muted legend">
-          ${[...kinds].map((kind) => html`<span><i style="background: ${picture.colorOf(kind)}"></i>${kind}</span>`)}
-        </div>
+        <div class="row small muted legend">${[...kinds].map(swatch)}</div>
         <p class="small muted" role="status">${extent(chosen, around.isFull)}</p>
-        ${around.isFull ? warnings([`The picture is capped at ${MOST_NODES} nodes. Open a node's page to go on from there.`]) : nothing}
+        ${around.isFull ? warnings([FULL]) : nothing}
         <details class="small">
           <summary class="muted">The ${count(nodes.length, "node")} as a list</summary>
           <ul class="list nodes">${nodes.map(item)}</ul>

@@ -10,10 +10,11 @@ import { card, clipped, heading } from "./frame.js";
 const COMMITS_IN_A_PAGE = 4;
 const CHANGES_IN_A_ROW = 3;
 const CHANGES_ON_A_PAGE = 200;
-const TONES = { created: "good", promoted: "good", proposed: "warn", ended: "warn", withdrawn: "bad", forgotten: "bad" };
+const TONES = { created: "good", proposed: "warn", ended: "warn", withdrawn: "bad", forgotten: "bad" };
 
 export function history(ref, signal) {
-  const load = (cursor) => read("history", { ref, limit: COMMITS_IN_A_PAGE, changes: CHANGES_IN_A_ROW, cursor }, signal);
+  const load = (cursor) =>
+    read("history", { ref, limit: COMMITS_IN_A_PAGE, changes: CHANGES_IN_A_ROW, cursor }, signal);
   const show = (commits) => html`<ol class="list">${commits.map(commitRow)}</ol>`;
   return paged({ load, field: "commits", none: "No commit has touched it.", show });
 }
@@ -58,6 +59,7 @@ async function changesOf(ref, signal) {
   const { commits } = await read("history", { ref, changes: CHANGES_ON_A_PAGE }, signal);
   const { changes = [], more } = commits[0] ?? {};
   if (!changes.length && !more) return empty("Nothing that it changed is left to show.");
+  const capped = more && `Showing the first ${count(changes.length)}. It touched ${count(total(more))} more.`;
   return html`<ul class="changes">${changes.map((one) => change(one, 300))}</ul>
-    ${more ? html`<p class="more">Showing the first ${count(changes.length)}. It touched ${count(total(more))} more.</p>` : nothing}`;
+    ${capped ? html`<p class="more">${capped}</p>` : nothing}`;
 }

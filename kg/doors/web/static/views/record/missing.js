@@ -3,7 +3,7 @@ import { call } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { clocks, href, hrefWith } from "../../shell/place.js";
 import { moment, recordLink } from "../../parts/text.js";
-import { endLink } from "./frame.js";
+import { entityRow } from "./rows.js";
 
 const IRI = /^[a-z][a-z0-9+.-]*:[^\s<>"{}|^`\\]+$/i;
 
@@ -24,7 +24,7 @@ export async function missing(path, error, signal) {
 function ambiguous(candidates) {
   return html`<h1>Which one?</h1>
     <p class="lead">Several entities have this name.</p>
-    <ul class="list card">${candidates.map((one) => html`<li>${endLink(one)} <span class="muted">${one.kind}</span></li>`)}</ul>`;
+    <ul class="list card">${candidates.map(entityRow)}</ul>`;
 }
 
 function notYet({ type, ref, name, time, provenance }) {
@@ -42,7 +42,9 @@ function notYet({ type, ref, name, time, provenance }) {
 
 function forgotten({ ref, time, actor, changes: [{ type, reason }] }) {
   return html`<h1>Forgotten</h1>
-    <p class="lead">This ${type} was erased by ${actor} on ${moment(time)}, in ${recordLink(ref)}. No earlier time shows it.</p>
+    <p class="lead">
+      This ${type} was erased by ${actor} on ${moment(time)}, in ${recordLink(ref)}. No earlier time shows it.
+    </p>
     ${reason ? html`<p class="as-written">The reason given: ${reason}</p>` : nothing}`;
 }
 
@@ -54,5 +56,7 @@ function unknown(path, near) {
     : html`<a class="button" href=${href("search", { q: path })}>Search for it</a>`;
   return html`<h1>No such record</h1>
     <p class="lead">Nothing that you may read is called <code>${path}</code>.</p>
-    <div class="row">${near.map((name) => html`<a class="button" href=${href(name)}>Did you mean ${name}?</a>`)} ${ways}</div>`;
+    <div class="row">
+      ${near.map((name) => html`<a class="button" href=${href(name)}>Did you mean ${name}?</a>`)} ${ways}
+    </div>`;
 }

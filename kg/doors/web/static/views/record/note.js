@@ -9,7 +9,8 @@ export function note(record, signal) {
   const { ref, title, author, text, derived } = record;
   const successors = [...new Set([record.replaced_by, record.superseded_by].flat().filter(Boolean))];
   const actions = corrections(record, title ?? clipped(text, 80));
-  return html`${heading(record, title ?? (author ? `A note by ${author}` : "A note"), { lead: record.summary, actions })}
+  const name = title ?? (author ? `A note by ${author}` : "A note");
+  return html`${heading(record, name, { lead: record.summary, actions })}
     ${columns(
       [
         html`<div class="card as-written">${text}</div>`,

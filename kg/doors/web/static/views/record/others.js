@@ -26,7 +26,10 @@ const ELSEWHERE = {
 
 export function original(record, signal) {
   const { ref, filename, revisions } = record;
-  const actions = [html`<button class="primary" @click=${() => download(record)}>Download</button>`, corrections(record, filename)];
+  const actions = [
+    html`<button class="primary" @click=${() => download(record)}>Download</button>`,
+    corrections(record, filename),
+  ];
   const details = fields([
     ["Type", record.media_type],
     ["Size", bytes(record.size)],
@@ -38,7 +41,10 @@ export function original(record, signal) {
   ]);
   return html`${heading(record, filename, { lead: "A file, kept exactly as it was given.", actions })}
     ${columns(
-      [card("Its text", recordList(record.text_notes, "No text has been read from it.", signal)), card("History", history(ref, signal))],
+      [
+        card("Its text", recordList(record.text_notes, "No text has been read from it.", signal)),
+        card("History", history(ref, signal)),
+      ],
       card("Details", details),
     )}`;
 }
@@ -58,7 +64,7 @@ async function download({ ref, filename }) {
 
 export function other(record, signal) {
   const { ref, type } = record;
-  const title = clipped(record.name ?? record.label ?? record.session ?? capital(type), 120);
+  const title = clipped(record.name ?? record.label ?? (type === "session" ? record.session : capital(type)), 120);
   const [label, address] = ELSEWHERE[type]?.(record) ?? [];
   const actions = [
     address ? html`<a class="button" href=${address}>${label}</a>` : nothing,
@@ -75,7 +81,8 @@ export function other(record, signal) {
 function turns(ref, signal) {
   const load = (cursor) => read("get", { ref, cursor }, signal);
   const turn = (one) => html`<li>${recordLink(one.ref, one.role)}<p class="as-written">${one.text}</p></li>`;
-  return paged({ load, field: "turns", none: "It has none.", show: (all) => html`<ol class="list">${all.map(turn)}</ol>` });
+  const show = (all) => html`<ol class="list">${all.map(turn)}</ol>`;
+  return paged({ load, field: "turns", none: "It has none.", show });
 }
 
 function described(entries) {

@@ -1,12 +1,12 @@
 // The drawing of an entity's surroundings, by Cytoscape.js.
 import cytoscape from "../../vendor/cytoscape/cytoscape.esm.min.mjs";
-import { words } from "../../parts/text.js";
-import { clipped } from "./frame.js";
+import { clipped, term } from "./frame.js";
 import { styles } from "./look.js";
 
 const COLORS = ["#4a86e8", "#e8913a", "#35a882", "#a672dd", "#e06b8b", "#35aec7", "#b5a532", "#a9795b"];
 const PADDING = 16;
 const REACH = 150;
+const TILT = 0.2;
 const AREA_PER_NODE = 20_000;
 const SMALLEST_READABLE = 0.55;
 const LARGEST_FIT = 1.1;
@@ -36,7 +36,9 @@ export class Picture {
     const options = { userZoomingEnabled: false, boxSelectionEnabled: false, autounselectify: true, maxZoom: 4 };
     this.#cy = cytoscape({ container: this.element, style: styles(this.element), ...options });
     this.#cy.on("tap", "node", ({ target }) => choose(target.id()));
-    this.#cy.on("mouseover mouseout", "node", ({ type }) => this.element.classList.toggle("over", type === "mouseover"));
+    this.#cy.on("mouseover mouseout", "node", ({ type }) => {
+      this.element.classList.toggle("over", type === "mouseover");
+    });
     this.update(this.#around.centre.ref);
   }
 
@@ -57,7 +59,7 @@ export class Picture {
       this.#add(node, onRing(cy.$id(node.from).position(), place, added.length, stretch));
     }
     for (const [id, { subject, predicate, object, trust }] of links) {
-      const data = { id, source: subject.ref, target: object.ref, label: clipped(words(predicate), 24) };
+      const data = { id, source: subject.ref, target: object.ref, label: clipped(term(predicate), 24) };
       if (cy.$id(id).empty()) cy.add({ data, classes: trust });
     }
     cy.nodes().removeClass("chosen").$id(chosen).addClass("chosen");
@@ -93,7 +95,7 @@ export class Picture {
 
 /** `stretch` is how much wider than high the ring is. */
 function onRing({ x, y }, place, total, stretch) {
-  const angle = (2 * Math.PI * (place + 0.25)) / total;
+  const angle = TILT + (2 * Math.PI * place) / total;
   const reach = REACH * Math.max(1, total / 12);
   return { x: x + stretch * reach * Math.cos(angle), y: y + reach * Math.sin(angle) };
 }

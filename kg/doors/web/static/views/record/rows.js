@@ -2,8 +2,8 @@
 import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { paged } from "../../parts/paged.js";
-import { badge, moment, outsideLink, period, recordLink, trustBadge, value, words } from "../../parts/text.js";
-import { cautions, clipped, endLink } from "./frame.js";
+import { badge, moment, outsideLink, period, recordLink, trustBadge, value } from "../../parts/text.js";
+import { cautions, clipped, endLink, term } from "./frame.js";
 
 const FACTS_IN_A_PAGE = 12;
 const RECORDS_IN_A_PAGE = 5;
@@ -13,21 +13,22 @@ export function objectText(fact) {
   return fact.object?.name ?? value(fact.value);
 }
 
-export function objectOf(fact) {
-  return fact.object ? endLink(fact.object) : html`<span class="as-written">${clipped(objectText(fact), EXCERPT)}</span>`;
+export function objectOf(fact, most = EXCERPT) {
+  return fact.object ? endLink(fact.object) : html`<span class="as-written">${clipped(objectText(fact), most)}</span>`;
 }
 
 export function sentence(fact) {
-  return `${fact.subject.name} ${words(fact.predicate)} ${objectText(fact)}`;
+  return `${fact.subject.name} ${term(fact.predicate)} ${objectText(fact)}`;
 }
 
-/** A fact, an imported triple or an inference. The end that is `own` is not repeated. */
+/** A fact, an imported triple or an inference. The end that is `own`, the page's record, is played down. */
 export function factRow(fact, own) {
+  const isInward = own && fact.object?.ref === own;
   return html`<li class="fact">
     <span>
       ${fact.subject.ref === own ? nothing : endLink(fact.subject)}
-      <span class="muted">${words(fact.predicate)}</span>
-      ${fact.subject.ref !== own && own && fact.object?.ref === own ? html`<span class="muted">this</span>` : objectOf(fact)}
+      <span class="muted">${term(fact.predicate)}</span>
+      ${isInward ? html`<span class="muted">${clipped(fact.object.name, 30)}</span>` : objectOf(fact)}
       ${fact.trust === "proposed" ? trustBadge(fact.trust) : nothing} ${cautions(fact)}
     </span>
     ${grounds(fact)}
@@ -49,6 +50,10 @@ export function factList(facts, own) {
 export function matchingFacts(pattern, own, none, signal) {
   const load = (cursor) => read("list_facts", { ...pattern, limit: FACTS_IN_A_PAGE, cursor }, signal);
   return paged({ load, field: "facts", none, show: (facts) => factList(facts, own) });
+}
+
+export function entityRow(entity) {
+  return html`<li>${endLink(entity)} <span class="muted">${entity.kind}</span></li>`;
 }
 
 export function noteRow(note) {

@@ -20,9 +20,11 @@ export function timeline(ref, signal) {
   }
   const inward = document.createElement("div");
   const fill = () => inward.hasChildNodes() || inward.append(periods("object", "None ever has."));
-  return html`<p class="small muted">Grey bars do not hold at the time shown, which is the line. Click a bar to go to its start.</p>
-    ${periods("subject", "It has no values or links of its own.")}
-    <details @toggle=${fill}><summary class="small muted">What has pointed to it, over time</summary>${inward}</details>`;
+  return html`${periods("subject", "It has no dated facts of its own.")}
+    <details @toggle=${fill}>
+      <summary class="small muted">What has pointed to it, over time</summary>
+      ${inward}
+    </details>`;
 }
 
 function chart(facts, own) {
@@ -41,7 +43,8 @@ function chart(facts, own) {
           ${scale.ticks.map(({ time, label }) => html`<span style="left: ${scale.percent(time)}%">${label}</span>`)}
         </div>
       </div>
-    </div>`;
+    </div>
+    <p class="small muted">The line marks the time shown. Click a bar to go to when it began.</p>`;
 }
 
 function row(fact, { own, isFirst, scale, marker }) {
