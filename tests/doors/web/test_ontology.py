@@ -142,6 +142,7 @@ def test_every_part_fits_a_narrow_window(browser, demo):
             expect(chosen).to_have_attribute("aria-current", "page")
             visit.settled()
             visit.assert_fits()
+            visit.picture(f"ontology-narrow-{tab.lower()}")
 
 
 @pytest.mark.slow
@@ -175,7 +176,7 @@ def test_real_ontologies_are_shown_whole_a_page_at_a_time(browser, directory, te
 @pytest.mark.slow
 def test_a_vocabulary_too_large_to_load_says_so_and_is_searched_on_the_server(browser, directory):
     comment = "One of very many sorts of vehicle, each of which has a long description. " * 2
-    classes = "".join(f':Sort{number}x a owl:Class ; rdfs:comment "{comment}" .' for number in range(15_000))
+    classes = "".join(f':Sort{number}x a owl:Class ; rdfs:comment "{comment}" .' for number in range(4_000))
     with Server(directory) as server, Visit(browser, server) as visit:
         server.call("import_rdf", text=f"{PREFIXES}{classes} :Zeppelin a owl:Class .")
         expect(main := visit.open("ontology?filter=zeppelin")).to_contain_text("too large to load at once")

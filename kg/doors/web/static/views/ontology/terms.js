@@ -4,7 +4,8 @@ import { html, nothing, render } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
 import { badge, count, outsideLink } from "../../parts/text.js";
 
-const LARGEST_BUDGET = 1_000_000;
+// About 2,000 to 3,000 terms. More would keep the server busy for many seconds.
+const BUDGET = 250_000;
 const TERMS_IN_A_PAGE = 100;
 const ORIGINS = {
   core: ["built in", "", "It comes with kg"],
@@ -15,7 +16,7 @@ const ORIGINS = {
 };
 
 export function readOntology(signal, query) {
-  return read("describe_ontology", { budget: LARGEST_BUDGET, query }, signal);
+  return read("describe_ontology", { budget: BUDGET, query }, signal);
 }
 
 export function termLink(name) {
