@@ -1,5 +1,7 @@
 import hashlib
+import random
 import re
+from string import ascii_lowercase
 from urllib.parse import quote, urlsplit
 
 import pytest
@@ -168,8 +170,9 @@ def test_an_original_is_only_a_download_and_that_carries_the_token(browser, dire
 def test_an_entity_with_ten_thousand_neighbours_is_paged_and_capped_and_says_so(browser, directory):
     with Server(directory) as server, Visit(browser, server) as visit:
         server.call("remember", entities=[{"name": "Hub", "kind": "Project"}])
-        for first in range(0, 10_000, 500):
-            names = [f"Member {number}" for number in range(first, first + 500)]
+        chance = random.Random(0)
+        for _ in range(20):  # Names that are alike would each be compared with the others.
+            names = ["".join(chance.choices(ascii_lowercase, k=10)).title() for _ in range(500)]
             server.call(
                 "remember",
                 entities=[{"name": name, "kind": "Person"} for name in names],
