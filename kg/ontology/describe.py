@@ -26,6 +26,7 @@ from kg.ontology.vocabulary import Vocabulary, used_predicates, vocabulary_of
 from kg.operations.arguments import Answer, Budget, Name, Read, Reply, optional, unless_empty
 from kg.operations.declaration import Effect, operation
 from kg.storage.description import Description
+from kg.storage.graphs import records_graph
 from kg.storage.view import View
 
 _DEFAULT_BUDGET = 8_000
@@ -236,7 +237,7 @@ def instance_counts(view: View, classes: Iterable[NamedNode]) -> dict[NamedNode,
 
 def fact_counts(view: View) -> dict[NamedNode, int]:
     """With the triples of user graphs, for the defined predicates."""
-    counts = Counter(_counts(view.select("count_periods")))
+    counts = Counter(_counts(view.select("count_periods", graphs=map(records_graph, view.scope_sets))))
     if graphs := [graph.stored_as for graph in view.user_graphs]:
         defined = vocabulary_of(view).predicates.by_iri
         counts.update(_counts(view.select("count_uses", graphs=graphs, predicates=defined)))

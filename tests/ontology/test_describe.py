@@ -1,9 +1,11 @@
 import json
+from itertools import product
 
 import pytest
 
 from kg.model.scopes import Caller
 from kg.model.tokens import estimate_tokens
+from tests.support.facts import say
 
 STARTER_KINDS = (
     "Person Organization Place Project Area Event Document ExternalRef Product System Component Technology "
@@ -36,6 +38,19 @@ def test_counts_follow_both_clocks(memory):
         return terms["Person"]["count"], terms["lives_in"]["count"]
 
     assert (counts(), counts(at="2021"), counts(at="2021", as_of="commits/1")) == ((2, 1), (2, 2), (1, 1))
+
+
+def test_a_predicate_counts_the_periods_that_list_facts_shows(memory):
+    for town, start, scope in (("Porto", "2020", None), ("Faro", "2022", None), ("Beja", "2999", "team")):
+        say(memory, "Ana", "stays_in", town, start, "2022" if town == "Porto" else None, scope=scope)
+    memory.retract(ref=say(memory, "Ben", "stays_in", "Porto", "2021")["ref"])
+    seen = set()
+    for at, commit, inactive in product(("2019", "2020", "2022", "2999"), range(1, 6), (False, True)):
+        clocks = {"at": at, "as_of": f"commits/{commit}", "include_inactive": inactive}
+        count = by_name(memory.describe_ontology(**clocks))["stays_in"]["count"]
+        assert count == len(memory.list_facts(predicate="stays_in", **clocks)["facts"]), clocks
+        seen.add(count)
+    assert seen == {0, 1, 2, 3, 4}
 
 
 def test_what_another_user_wrote_shows_in_no_count_predicate_or_import(memory):
