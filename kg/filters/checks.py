@@ -35,6 +35,10 @@ class Check:
             isinstance(value, NamedNode) and (self.terms is None or value in self.terms)
         )
 
+    def without(self, nodes: Iterable[NamedNode]) -> "Check":
+        narrower = bind("?value NOT IN ($nodes) && ($test)", nodes=listed(nodes), test=self.expression)
+        return Check(narrower, self.terms)
+
 
 ANYTHING = Check(Sparql("true"))
 ANY_LITERAL = Check(Sparql("isLiteral(?value)"))

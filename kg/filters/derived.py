@@ -40,6 +40,17 @@ class Only:
 
 
 @dataclass(frozen=True)
+class Without:
+    """The values of a source but for some, which its query drops before they cost anything to read."""
+
+    source: Source
+    values: tuple[NamedNode, ...]
+
+    def pairs(self, reader: Reader, ask: Ask) -> list[Pair]:
+        return self.source.pairs(reader, replace(ask, check=ask.check.without(self.values)))
+
+
+@dataclass(frozen=True)
 class Defaulted:
     """`default` stands in where the source has no value."""
 

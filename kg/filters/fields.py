@@ -9,7 +9,7 @@ from functools import partial
 from pyoxigraph import Literal, NamedNode
 
 from kg.filters.checks import Held
-from kg.filters.derived import Defaulted, Merged, Nested, Only, ScopeNames
+from kg.filters.derived import Defaulted, Merged, Nested, Only, ScopeNames, Without
 from kg.filters.population import COLLECTIONS, FilterType, shown
 from kg.filters.sources import Ask, Imported, Pair, Periods, Reader, Source, Stored
 from kg.memory.asides import ASIDE_TYPES
@@ -27,6 +27,8 @@ _KEYED = {
     type: "attributes" if type == "fact" else "metadata" for type in ("note", "fact", *ASIDE_TYPES.values())
 }
 _OTHER_NAMES = {"createdat": "recorded_at", "aliases": "alias", "identifiers": "identifier"}
+_NEVER_KINDS = (KGS.Fact, KGS.Note)
+"""Most of a store's records have one of these types, and no entity does."""
 _SAMPLE = Ask(most=50, is_sample=True)
 
 
@@ -123,7 +125,7 @@ FIELDS: dict[FilterType, dict[str, Field]] = {
         "alias": Field(
             Holds.NAME, [*map(Merged, _said(SKOS.altLabel)), Merged(Stored((RDFS.label,)), only_theirs=True)]
         ),
-        "kind": Field(Holds.KIND, _said(RDF.type)),
+        "kind": Field(Holds.KIND, [Without(Stored((RDF.type,)), _NEVER_KINDS), Imported(RDF.type)]),
         "description": Field(Holds.TEXT, [*map(Merged, _said(RDFS.comment))]),
         "identifier": Field(Holds.TEXT, [Merged(Stored((KGS.identifier,)))]),
     },

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Protocol
 
 from pyoxigraph import Literal, NamedNode, QuerySolution, Variable
@@ -19,6 +19,7 @@ from kg.storage.view import View
 
 Pair = tuple[NamedNode, Held]
 _MOST_ANCHORS = 2_000
+_SHARED_DESCRIPTIONS = 1_000
 NO_LIMIT = 2**31
 _LINKS = {
     "fact": "?fact kgs:period ?period",
@@ -52,6 +53,9 @@ class Reader:
     def __init__(self, view: View, check_time: Callable[[], None] = lambda: None) -> None:
         self.view = view
         self.check_time = check_time
+        self.revised = cache(view.revised)
+        self.describe_shared = lru_cache(_SHARED_DESCRIPTIONS)(view.describe)
+        """For what many records point to, such as their commit."""
 
     def select(self, name: str, ask: Ask, **bindings: queries.Binding) -> list[QuerySolution]:
         self.check_time()
@@ -122,26 +126,48 @@ class Stored:
         if view.clocks.as_of is None:
             return [(record, value) for _, record, value in rows]
         # Today's triples miss what has been removed since, and hold what has been added.
+        today = defaultdict[NamedNode, list[Pair]](list)
+        for graph, record, value in rows:
+            today[graph].append((record, value))
         still = [
-            (record, value)
-            for graph, record, value in rows
-            if value in self._then(reader, record, view.scopes_of(graph))
+            pair for graph, pairs in today.items() for pair in self._held_then(reader, pairs, graph, prefix)
         ]
         former = (
             (record, value)
-            for record, scopes in view.revised(self.path[0])
+            for record, scopes in reader.revised(self.path[0])
             if record.value.startswith(prefix) and self.scopes in (None, scopes)
             if ask.among is None or record in ask.among
             for value in self._then(reader, record, scopes)
         )
         return still + reader.passing(ask.check, former)
 
-    def _then(self, reader: Reader, record: NamedNode, scopes: ScopeSet) -> list[Term]:
+    def _held_then(self, reader: Reader, pairs: list[Pair], graph: NamedNode, prefix: str) -> list[Pair]:
+        """Most records are as they were, or were not there yet. Only the rest need their past described."""
+        scopes, records = reader.view.scopes_of(graph), {record for record, _ in pairs}
+        existed = reader.view.edited_later(records, scopes)
+        unedited = records - existed.keys()
+        then = {
+            (record, value)
+            for record in filter(existed.get, existed)
+            for value in self._then(reader, record, scopes)
+        }
+        if len(self.path) == 1:
+            return [pair for pair in pairs if pair[0] in unedited or pair in then]
+        # What an unedited record points to may have changed.
+        for _, record, node in _along(reader, Ask(among=unedited), self.path[:1], [graph], prefix, None):
+            if record in unedited:
+                then.update((record, value) for value in self._beyond(reader, [node], scopes))
+        return [pair for pair in pairs if pair in then]
+
+    def _then(self, reader: Reader, record: NamedNode, scopes: ScopeSet) -> Sequence[Term]:
+        return self._beyond(reader, reader.view.describe(record, scopes).terms(self.path[0]), scopes)
+
+    def _beyond(self, reader: Reader, reached: Sequence[Term], scopes: ScopeSet) -> Sequence[Term]:
+        """Where the rest of the path leads from what its first step reached."""
         reader.check_time()
-        reached: list[Term] = [record]
-        for step in self.path:
+        for step in self.path[1:]:
             nodes = (one for one in reached if isinstance(one, NamedNode))
-            reached = [term for node in nodes for term in reader.view.describe(node, scopes).terms(step)]
+            reached = [term for node in nodes for term in reader.describe_shared(node, scopes).terms(step)]
         return reached
 
 
@@ -176,7 +202,7 @@ def _along(
     start = [bind("VALUES $of { $anchors }", of=Variable(variable), anchors=anchors)] if anchors else []
     steps = Sparql("/".join(bind("$step", step=step).text for step in path))
     rows = reader.select("filter_stored", ask, graphs=graphs, start=start, path=steps, prefix=prefix)
-    return [(row[0], row[1], row[2]) for row in rows if ask.check.admits(row[2])]
+    return [(graph, record, value) for graph, record, value in rows if ask.check.admits(value)]
 
 
 def periods_from(part: str, anchors: Iterable[Held]) -> Sparql:

@@ -54,12 +54,8 @@ def count(call: Call, request: Count) -> Counted:
 def _sizes(reader: Reader, field: Field, records: set[NamedNode]) -> Counter[Held | None]:
     """A record with several values is in several groups."""
     values = field.values(reader, records)
-    sizes: Counter[Held | None] = Counter()
-    for record in records:
-        sizes.update(
-            {*map(_canonical, own_values(reader.view, field, record, values.get(record, [])))} or [None]
-        )
-    return sizes
+    held = (own_values(reader.view, field, record, values.get(record, [])) for record in records)
+    return Counter(value for some in held for value in {*map(_canonical, some)} or [None])
 
 
 def _canonical(value: Held) -> Held:

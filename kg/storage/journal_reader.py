@@ -167,6 +167,15 @@ class JournalReader:
         )
         return net_effect(edit.inverse() for edit in reversed(edits))
 
+    def edited_after(self, graph: NamedNode, iris: Iterable[NamedNode], commit: int) -> dict[NamedNode, bool]:
+        """Those that a later commit edited in this graph, each with whether an earlier one had too."""
+        rows = self._database.rows(
+            "SELECT subject, min(number) <= ? FROM edits WHERE subject IN (SELECT value FROM json_each(?)) "
+            "AND graph = ? GROUP BY subject HAVING max(number) > ?",
+            (commit, json.dumps(list(map(str, iris))), str(graph), commit),
+        )
+        return {NamedNode(subject[1:-1]): bool(existed) for subject, existed in rows}
+
     def places_that_lost(self, predicate: NamedNode, after: int) -> list[Place]:
         """At least all from which a commit later than `after` removed a value of this property."""
         rows = self._database.rows(

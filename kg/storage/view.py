@@ -180,6 +180,12 @@ class View:
             if graph in self._visible
         ]
 
+    def edited_later(self, iris: Iterable[NamedNode], scopes: ScopeSet) -> dict[NamedNode, bool]:
+        """The records that changed after `as_of`, each with False if it cannot have existed by then."""
+        graph = graphs.records_graph(scopes)
+        is_visible = graph in self._visible
+        return self._layers.journal.edited_after(graph, iris, self.last_commit) if is_visible else {}
+
     def imported(self, iri: NamedNode) -> list[Description]:
         """What each user graph says of it."""
         found = []

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.facts import entities
+from tests.support.facts import entities, say
 from tests.support.memory import Memory
 from tests.support.team import remember_team
 
@@ -52,3 +52,27 @@ def test_an_entity_in_two_scopes_counts_once(memory):
     assert (memory.count()["count"], groups(memory, "kind")) == (1, [("Person", 1)])
     assert groups(memory, "scope") == [("personal", 1), ("team", 1)]
     assert memory.count(filter="scope = team", scopes="personal")["count"] == 0
+
+
+def test_a_count_as_of_each_commit_is_what_it_was_then(memory):
+    questions = [
+        *({"group_by": field} for field in ("kind", "name", "scope", "recorded_at")),
+        *({"type": "note", "group_by": field} for field in ("text", "source", "recorded_at")),
+        *({"type": "fact", "group_by": field} for field in ("source", "recorded_at")),
+    ]
+    steps = [
+        lambda: memory.remember(text="One.", source="mail", entities=entities(Ada="Person", Bo="Person")),
+        lambda: say(memory, "Tea", "is_from", "China"),
+        lambda: memory.remember(text="Two.", source="chat", entities=entities(Ada="Person"), scope="team"),
+        lambda: memory.update_entity(ref="Bo", name="Bob"),
+        lambda: memory.update_entity(ref="China", kind="Place"),
+        lambda: memory.remember(text="Three.", entities=entities(Robert="Person")),
+        lambda: memory.merge(keep="Robert", drop="Bob"),
+    ]
+    answers = {}
+    for step in steps:
+        step()
+        answers[f"commits/{memory.last_commit}"] = [memory.count(**question) for question in questions]
+    assert len(answers) == len(steps)
+    for commit, then in answers.items():
+        assert [memory.count(**question, as_of=commit) for question in questions] == then
