@@ -2,6 +2,7 @@
 import { call } from "../shell/api.js";
 import { html, nothing, styleSheet } from "../shell/html.js";
 import { action } from "../parts/actions.js";
+import { later, warnings } from "../parts/states.js";
 import { openDraft } from "./sparql/draft.js";
 import { createEditor } from "./sparql/editor.js";
 import { library } from "./sparql/library.js";
@@ -10,8 +11,8 @@ import { parameterFields, saveQuery } from "./sparql/saved.js";
 import { DECLARED, loadVocabulary } from "./sparql/vocabulary.js";
 
 export default async function sparql({ parameters, signal }) {
-  const [vocabulary, { examples }, saved] = await Promise.all([
-    loadVocabulary(signal),
+  const vocabulary = loadVocabulary(signal);
+  const [{ examples }, saved] = await Promise.all([
     call("list_queries", { examples: true, limit: 1 }, signal),
     parameters.saved ? call("get", { ref: parameters.saved }, signal) : null,
     styleSheet("vendor/yasgui/yasgui.min.css"),
@@ -44,7 +45,7 @@ export default async function sparql({ parameters, signal }) {
             ${action("Save…", () => saveQuery(draft, editor.parameters()))}
             <span class="small muted"><kbd>Ctrl+Enter</kbd> runs, <kbd>Ctrl+Space</kbd> completes</span>
           </div>
-          ${prefixes(vocabulary)}
+          ${later(() => vocabulary.then(prefixes))}
         </section>
         ${outcome.element}
       </div>
@@ -56,7 +57,8 @@ function heading({ name, description }) {
   return html`<h2>${name} <span class="muted small">${description}</span></h2>`;
 }
 
-function prefixes({ prefixes, isWhole }) {
+function prefixes({ prefixes, isWhole, error }) {
+  if (error) return warnings([`Terms are not completed, because the vocabulary did not load. ${error.message}`]);
   return html`<details class="small muted">
     <summary>${DECLARED.join(", ")} need no PREFIX line</summary>
     <dl class="fields">${Object.entries(prefixes).map(([prefix, iri]) => html`<dt>${prefix}:</dt><dd>${iri}</dd>`)}</dl>

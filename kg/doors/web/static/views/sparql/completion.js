@@ -2,13 +2,15 @@
 const MOST_SUGGESTIONS = 100;
 const PREFIXED_NAME = /\b([a-z]+):(\w+)/g;
 
-export function replaceCompleters(Yasqe, { prefixes, kinds, predicates }, examples) {
+/** Each waits for `vocabulary`, a promise. */
+export function replaceCompleters(Yasqe, vocabulary, examples) {
   const replace = (name, changes) =>
     Yasqe.registerAutocompleter({ ...Yasqe.Autocompleters[name], persistenceId: null, autoShow: true, ...changes });
-  const builtIn = builtInTerms(examples, prefixes);
-  replace("prefixes", { get: () => Object.entries(prefixes).map(([prefix, iri]) => `${prefix}: <${iri}>`) });
-  replace("class", { get: suggester([...kinds, ...builtIn.kinds]) });
-  replace("property", { get: suggester([...predicates, ...builtIn.predicates]) });
+  const terms = (sort) => vocabulary.then((known) => [...known[sort], ...builtInTerms(examples, known.prefixes)[sort]]);
+  const declarations = ({ prefixes }) => Object.entries(prefixes).map(([prefix, iri]) => `${prefix}: <${iri}>`);
+  replace("prefixes", { get: () => vocabulary.then(declarations) });
+  replace("class", { get: suggester(terms("kinds")) });
+  replace("property", { get: suggester(terms("predicates")) });
 }
 
 /** The vocabulary leaves out the terms that describe records, such as rdfs:label and kgs:validFrom. */
@@ -21,10 +23,10 @@ function builtInTerms(examples, prefixes) {
 }
 
 function suggester(iris) {
-  const known = [...new Set(iris)];
-  return (_, { autocompletionString: typed, tokenPrefixUri, string }) => {
+  const known = iris.then((all) => [...new Set(all)]);
+  return async (_, { autocompletionString: typed, tokenPrefixUri, string }) => {
     if (!tokenPrefixUri && !/^<./.test(string)) return [];
-    const matches = known.filter((iri) => iri.toLowerCase().startsWith(typed.toLowerCase()));
+    const matches = (await known).filter((iri) => iri.toLowerCase().startsWith(typed.toLowerCase()));
     return matches.includes(typed) && matches.length === 1 ? [] : matches.slice(0, MOST_SUGGESTIONS);
   };
 }

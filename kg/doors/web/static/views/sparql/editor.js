@@ -13,6 +13,7 @@ const CUT_OFF = {
   consumeShareLink: null,
 };
 
+/** It works at once, and completes when the promise `vocabulary` resolves. */
 export function createEditor({ draft, vocabulary, examples, run, signal }) {
   signal.throwIfAborted();
   replaceCompleters(Yasqe, vocabulary, examples);
@@ -20,13 +21,14 @@ export function createEditor({ draft, vocabulary, examples, run, signal }) {
   const yasqe = new Yasqe(element, {
     ...CUT_OFF,
     value: draft.text,
-    mode: modeKnowing(vocabulary.prefixes),
+    mode: modeKnowing({}),
     screenReaderLabel: "SPARQL query",
     editorHeight: "auto",
     resizeable: false,
     tabSize: 2,
     extraKeys: { "Ctrl-Enter": run, "Cmd-Enter": run, Tab: false, "Shift-Tab": false, "Ctrl-S": false, Esc: false },
   });
+  vocabulary.then(({ prefixes }) => signal.aborted || yasqe.setOption("mode", modeKnowing(prefixes)));
   let fault;
   yasqe.on("changes", () => {
     fault?.clear();
@@ -61,7 +63,7 @@ export function createEditor({ draft, vocabulary, examples, run, signal }) {
 
 /** Otherwise the editor would mark the prefixes that the server declares as errors. */
 function modeKnowing(prefixes) {
-  const declared = () => Object.fromEntries(DECLARED.map((prefix) => [prefix, prefixes[prefix]]));
+  const declared = () => Object.fromEntries(DECLARED.map((prefix) => [prefix, prefixes[prefix] ?? ""]));
   Yasqe.defineMode("kg-sparql", (options) => {
     const mode = Yasqe.getMode(options, "sparql11");
     return { ...mode, startState: () => ({ ...mode.startState(), prefixes: declared() }) };

@@ -43,7 +43,7 @@ export function createOutcome({ draft, editor, vocabulary, signal }) {
       ? await read("run_query", { name: saved.ref, parameters: parameterValues(draft), ...shape }, stopped)
       : await read("sparql", { query: text, ...shape }, stopped);
     const cautions = hasParameters && !isBound ? [UNBOUND] : [];
-    return html`${warnings(cautions)}${results(reply, performance.now() - start, downloads, vocabulary)}`;
+    return html`${warnings(cautions)}${results(reply, performance.now() - start, downloads, await vocabulary)}`;
   }
 
   /** Once it is confirmed it cannot be stopped, so Stop goes away. */

@@ -6,9 +6,15 @@ import { href } from "../../shell/place.js";
 export const DECLARED = ["kg", "kgs", "rdf", "rdfs", "owl", "skos", "prov", "xsd"];
 const BUDGET_TOKENS = 200_000;
 const REF = /^[a-z_]+\/([0-9A-Z]{26}|\d+)$/;
+const UNKNOWN = { prefixes: {}, kinds: [], predicates: [], shortened: (iri) => iri, pageOf: () => null };
 
-export async function loadVocabulary(signal) {
-  const { prefixes, kinds, predicates, omitted } = await call("describe_ontology", { budget: BUDGET_TOKENS }, signal);
+/** Queries run without it, so a failure gives an empty one, with the `error`. */
+export function loadVocabulary(signal) {
+  const described = call("describe_ontology", { budget: BUDGET_TOKENS }, signal);
+  return described.then(vocabularyOf, (error) => ({ ...UNKNOWN, error }));
+}
+
+function vocabularyOf({ prefixes, kinds, predicates, omitted }) {
   const base = prefixes.kg.replace(/term#$/, "");
   const names = new Map([...kinds, ...predicates].map(({ iri, name }) => [iri, name]));
 
