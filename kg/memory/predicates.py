@@ -53,8 +53,17 @@ def opposites_of(view: View, predicate: NamedNode) -> list[NamedNode]:
     name = vocabulary_of(view).name(predicate)
     names = [prefix + name for prefix in _NEGATIONS]
     names += [name.removeprefix(prefix) for prefix in _NEGATIONS if name.startswith(prefix)]
+    names += [_with_or_without_does_not(name)]
     names += [other for pair in _OPPOSITES if name in pair for other in pair if other != name]
     return [iri for iri in map(view.iris.term, names) if is_known(view, iri)]
+
+
+def _with_or_without_does_not(name: str) -> str:
+    """The verb loses its s after "does not": depends_on and does_not_depend_on."""
+    verb, gap, rest = name.removeprefix("does_not_").partition("_")
+    if name.startswith("does_not_"):
+        return f"{verb}s{gap}{rest}"
+    return f"does_not_{verb.removesuffix('s')}{gap}{rest}"
 
 
 def _usage_key(iri: NamedNode) -> Literal:

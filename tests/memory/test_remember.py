@@ -223,3 +223,12 @@ def test_any_text_in_a_name_or_a_value_stays_text(tmp_path):
             assert memory.get(ref=written["note"]["ref"])["text"] == name
 
         round_trip()
+
+
+@pytest.mark.parametrize("pair", [("uses", "does_not_use"), ("does_not_depend_on", "depends_on")])
+def test_a_verb_and_its_does_not_form_are_opposites(memory, pair):
+    memory.remember(entities=[{"name": name, "kind": "System"} for name in ("Ledger", "Redis")])
+    for predicate in pair:
+        memory.remember(facts=[fact("Ledger", predicate, "Redis")])
+    [item] = memory.review(type="contradictions")["items"]
+    assert {one["predicate"] for one in item["facts"]} == set(pair)
