@@ -1,7 +1,6 @@
 """Erasure. Unlike a retraction it leaves only a tombstone, at every `as_of`."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sized
 from typing import Literal
 
 from pydantic import Field
@@ -64,8 +63,10 @@ class Forgotten(Written):
     more_erased: int | None = unless_empty()
     remaining: list[str] = Field(default_factory=list)
     """Records that were remembered with it, may say the same, and stay."""
+    more_remaining: int | None = unless_empty()
     shared_copies: list[SharedCopy] | None = unless_empty()
     """Copies that `share` made of what was erased. They stay, and each can be forgotten in its turn."""
+    more_shared_copies: int | None = unless_empty()
     names: dict[str, str] | None = unless_empty()
     """With dry_run: each of those records in words, by ref. A real erasure repeats none of them."""
 
@@ -91,19 +92,26 @@ def forget(change: Change, request: Forget) -> Forgotten:
     for scopes, eraser in erasers.items():
         eraser.finish()
         _leave_tombstone(change, iri, request.reason, scopes, _other_refs(view, eraser) - {iri})
-    staying = (one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one))
-    remaining, copies = list(islice(staying, _REFS_SHOWN)), copies_of(view, doomed)[:_REFS_SHOWN]
+    staying = [one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one)]
+    shared = copies_of(view, doomed)
+    remaining, copies = staying[:_REFS_SHOWN], shared[:_REFS_SHOWN]
     if request.dry_run:
         names = _names(view, [*remaining, *(one.iri for one in copies)]) | names
     return Forgotten(
         found=bool(erasers),
         scope=change.caller.label(next(iter(erasers), change.scopes)),
         erased=list(map(view.iris.ref, doomed[:_REFS_SHOWN])),
-        more_erased=max(0, len(doomed) - _REFS_SHOWN) or None,
+        more_erased=_not_shown(doomed),
         remaining=list(map(view.iris.ref, remaining)),
+        more_remaining=_not_shown(staying),
         shared_copies=[_shared_copy(view, one) for one in copies] or None,
+        more_shared_copies=_not_shown(shared),
         names=names or None,
     )
+
+
+def _not_shown(records: Sized) -> int | None:
+    return max(0, len(records) - _REFS_SHOWN) or None
 
 
 def _names(view: View, records: list[NamedNode]) -> dict[str, str]:

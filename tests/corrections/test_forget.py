@@ -211,3 +211,15 @@ def test_a_dry_run_names_what_would_go_and_stay_and_the_erasure_repeats_none_of_
     done = memory.forget(ref="Ana", cascade=True)
     assert done["erased"] == plan["erased"]
     assert "Ana" not in json.dumps(done)
+
+
+def test_what_stays_is_counted_beyond_the_hundred_that_are_listed(memory):
+    memory.create_scope(name="yard")
+    names = [{"name": "Belfry", "kind": "Topic"}]
+    memory.remember_batch(items=[{"text": f"It rang {number}.", "entities": names} for number in range(102)])
+    rung = memory.remember(facts=[{"subject": "Belfry", "predicate": "rang", "value": n} for n in range(101)])
+    memory.share(refs=[one["ref"] for one in rung["facts"]], scope="yard")
+    plan = memory.forget(ref="Belfry", scope="personal", cascade=True, dry_run=True)
+
+    assert len(plan["remaining"]) == len(plan["shared_copies"]) == 100
+    assert (plan["more_remaining"], plan["more_shared_copies"]) == (3, 2)

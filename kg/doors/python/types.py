@@ -923,7 +923,9 @@ class Forgotten(TypedDict):
     erased: list[str]
     more_erased: NotRequired[int]
     remaining: list[str]
+    more_remaining: NotRequired[int]
     shared_copies: NotRequired[list[SharedCopy]]
+    more_shared_copies: NotRequired[int]
     names: NotRequired[dict[str, str]]
 
 
