@@ -9,24 +9,30 @@ const TOAST_MS = 6000;
  * backed out. `tone` is "primary" or "danger". A change is made to the present, so it is off at another time.
  */
 export function action(label, run, tone = "") {
-  async function click({ currentTarget: button }) {
-    if (button.ariaBusy === "true") return;
-    button.ariaBusy = "true";
-    try {
-      const outcome = await run();
-      if (outcome) {
-        toast(outcome);
-        refresh();
-      }
-    } catch (error) {
-      toast(error.message, "bad");
-    }
-    button.ariaBusy = "false";
-  }
+  const click = whileBusy(async () => {
+    const outcome = await run();
+    if (!outcome) return;
+    toast(outcome);
+    refresh();
+  });
   const isOff = isInThePast();
   return html`<button class=${tone} ?disabled=${isOff} title=${isOff ? "Go back to now to change anything" : nothing} @click=${click}>
     ${label}
   </button>`;
+}
+
+/** A click handler. Its button takes no second click until `run` ends, and a failure becomes a toast. */
+export function whileBusy(run) {
+  return async ({ currentTarget: button }) => {
+    if (button.ariaBusy === "true") return;
+    button.ariaBusy = "true";
+    try {
+      await run();
+    } catch (error) {
+      toast(error.message, "bad");
+    }
+    button.ariaBusy = "false";
+  };
 }
 
 /** A bad one stays until it is closed. */

@@ -2,14 +2,13 @@
 import { call } from "../shell/api.js";
 import { html, nothing, styleSheet } from "../shell/html.js";
 import { action, ask } from "./actions.js";
-import { badge, count, scopeBadge } from "./text.js";
+import { badge, clipped, count, scopeBadge } from "./text.js";
 
 const LABEL_CHARACTERS = 80;
 const TYPES = { entities: "entity", summaries: "summary", entries: "entry", queries: "query" };
 
 export function quoted(label) {
-  const letters = [...label];
-  return `“${letters.slice(0, LABEL_CHARACTERS).join("")}${letters.length > LABEL_CHARACTERS ? "…" : ""}”`;
+  return `“${clipped(label, LABEL_CHARACTERS)}”`;
 }
 
 /** What a write did, with what the server has to add. */
@@ -98,18 +97,20 @@ function total({ erased, more_erased: more = 0 }) {
 }
 
 function consequences(plan) {
-  const { names, erased, remaining, shared_copies: copies = [], more_erased: more } = plan;
+  const { names, erased, remaining, shared_copies: copies = [] } = plan;
   const rows = (refs) => refs.map((ref) => row(ref, names[ref]));
   const copy = ({ ref, scope }) => row(ref, names[ref], scope);
-  const group = (heading, items) => html`<h3>${heading}</h3>
-    <ul class="list small consequences" tabindex="0" aria-label=${heading}>${items}</ul>`;
+  const capped = (shown, more) =>
+    html`<p class="more">Showing the first ${count(shown)} of ${count(shown + more)}.</p>`;
+  const group = (heading, items, more) => html`<h3>${heading}</h3>
+    <ul class="list small consequences" tabindex="0" aria-label=${heading}>${items}</ul>
+    ${more ? capped(items.length, more) : nothing}`;
   return html`<div class="notice bad">
       This cannot be undone. It is erased from every past too, with any summary or insight that rests on it.
     </div>
-    ${group(`${count(total(plan), "record")} will be erased`, rows(erased))}
-    ${more ? html`<p class="small muted">Showing the first ${count(erased.length)}.</p>` : nothing}
-    ${copies.length ? group("Shared copies stay", copies.map(copy)) : nothing}
-    ${remaining.length ? group("These stay, and may say the same", rows(remaining)) : nothing}
+    ${group(`${count(total(plan), "record")} will be erased`, rows(erased), plan.more_erased)}
+    ${copies.length ? group("Shared copies stay", copies.map(copy), plan.more_shared_copies) : nothing}
+    ${remaining.length ? group("These stay, and may say the same", rows(remaining), plan.more_remaining) : nothing}
     ${reasonField("It is kept, so do not repeat what you erase")}`;
 }
 

@@ -1,6 +1,8 @@
 // Files on their way into the browser, and out of it.
+import { request } from "../shell/api.js";
 import { html, nothing } from "../shell/html.js";
 import { isInThePast } from "../shell/place.js";
+import { whileBusy } from "./actions.js";
 
 /** `take(files)` gets those that are dropped on it or chosen through it. */
 export function dropZone(label, take, { multiple = false, accept = nothing } = {}) {
@@ -31,6 +33,12 @@ export function base64Of(file) {
     reader.onerror = () => reject(reader.error);
     reader.readAsDataURL(file);
   });
+}
+
+/** Not a link, which would go without the user's token. */
+export function originalDownload({ ref, filename }, tone = "") {
+  const click = whileBusy(async () => save(await (await request(`api/v1/${ref}/content`)).blob(), filename));
+  return html`<button class=${tone} aria-label="Download ${filename}" @click=${click}>Download</button>`;
 }
 
 /** Whatever its type was, a browser that opened it would only offer to save it. */

@@ -42,8 +42,30 @@ export function words(name) {
   return name.replaceAll("_", " ");
 }
 
+/** A kind or a predicate in words. One that nothing defines has only its IRI, whose last part must do. */
+export function term(name) {
+  return words(name.match(/[^#/]+$/)?.[0] ?? name);
+}
+
+export function clipped(text, most) {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
+export function objectText(fact) {
+  return fact.object?.name ?? value(fact.value);
+}
+
+export function sentence(fact) {
+  return `${fact.subject.name} ${term(fact.predicate)} ${objectText(fact)}`;
+}
+
 export function recordLink(ref, label = ref) {
   return html`<a href=${href(ref)}>${label}</a>`;
+}
+
+export function endLink({ ref, name }) {
+  return recordLink(ref, name);
 }
 
 /** A link only for a web address, since another scheme can run a script. */

@@ -2,6 +2,7 @@
 import { call } from "../shell/api.js";
 import { html, nothing, render, styleSheet } from "../shell/html.js";
 import { href, hrefWith } from "../shell/place.js";
+import { tabs } from "../parts/layout.js";
 import { empty, failure } from "../parts/states.js";
 import { count } from "../parts/text.js";
 import { jobList } from "./jobs/list.js";
@@ -21,11 +22,10 @@ const PAUSE_MS = 1500;
 export default async function jobs({ parameters, signal }) {
   const { state, cursor } = parameters;
   const [content] = await Promise.all([following(state, cursor, signal), styleSheet("styles/jobs.css")]);
-  const link = ([label, one]) =>
-    html`<a href=${href("jobs", { state: one })} aria-current=${one === state ? "page" : nothing}>${label}</a>`;
+  const tab = ([label, one]) => [label, href("jobs", { state: one }), one === state];
   return html`<h1>Jobs</h1>
     <p class="lead">Slow work that goes on in the background, such as reading a file or syncing a source.</p>
-    <nav class="tabs" aria-label="State">${Object.entries(STATES).map(link)}</nav>
+    ${tabs("State", Object.entries(STATES).map(tab))}
     ${content}`;
 }
 

@@ -1,6 +1,7 @@
 // The vocabulary: its kinds and predicates, and the ways to bring it in, take it out and check data against it.
-import { html, nothing, styleSheet } from "../shell/html.js";
+import { html, styleSheet } from "../shell/html.js";
 import { href } from "../shell/place.js";
+import { tabs } from "../parts/layout.js";
 import { later } from "../parts/states.js";
 import { exporting } from "./ontology/exporting.js";
 import { importing } from "./ontology/importing.js";
@@ -20,10 +21,9 @@ export default async function ontology({ parameters, signal }) {
   await styleSheet("styles/ontology.css");
   if (parameters.term) return termPage(parameters.term, signal);
   const shown = Object.hasOwn(TABS, parameters.tab) ? parameters.tab : "kinds";
-  const link = ([tab, { label }]) =>
-    html`<a href=${href("ontology", { tab })} aria-current=${tab === shown ? "page" : nothing}>${label}</a>`;
+  const link = ([tab, { label }]) => [label, href("ontology", { tab }), tab === shown];
   return html`<h1>Ontology</h1>
     <p class="lead">The kinds of thing that the memory knows, and the predicates that link and describe them.</p>
-    <nav class="tabs" aria-label="Ontology">${Object.entries(TABS).map(link)}</nav>
+    ${tabs("Ontology", Object.entries(TABS).map(link))}
     ${later(() => TABS[shown].show(parameters, signal))}`;
 }

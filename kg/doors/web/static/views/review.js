@@ -1,7 +1,8 @@
 // The queues of `review`: what the memory cannot settle by itself, a tab for each.
 import { read } from "../shell/api.js";
-import { html, nothing, styleSheet } from "../shell/html.js";
+import { html, styleSheet } from "../shell/html.js";
 import { href } from "../shell/place.js";
+import { tabs } from "../parts/layout.js";
 import { paged } from "../parts/paged.js";
 import { contradiction, duplicate, proposal, staleSummary, unconnected } from "./review/items.js";
 
@@ -49,15 +50,10 @@ export default async function review({ parameters, signal }) {
   const list = (items) => html`<ol class="stack queue" aria-label=${label}>
     ${items.map((item) => html`<li class="card">${show(item)}</li>`)}
   </ol>`;
+  const tab = ([queue, { label }]) => [label, href("review", { queue }), queue === type];
   return html`<h1>Review</h1>
     <p class="lead">What the memory cannot settle without you.</p>
-    ${tabs(type)}
+    ${tabs("Queues", Object.entries(QUEUES).map(tab))}
     <p>${lead}</p>
     ${paged({ load: (cursor) => ready.pop() ?? fetchPage(cursor), field: "items", show: list, none })}`;
-}
-
-function tabs(current) {
-  const tab = ([queue, { label }]) =>
-    html`<a href=${href("review", { queue })} aria-current=${queue === current ? "page" : nothing}>${label}</a>`;
-  return html`<nav class="tabs" aria-label="Queues">${Object.entries(QUEUES).map(tab)}</nav>`;
 }

@@ -2,6 +2,7 @@
 import { call } from "../shell/api.js";
 import { html, nothing, styleSheet } from "../shell/html.js";
 import { href, refresh } from "../shell/place.js";
+import { card } from "../parts/layout.js";
 import { badge, count, recordLink } from "../parts/text.js";
 import { queues } from "./jobs/progress.js";
 import { disk, speed, usage } from "./status/figures.js";
@@ -35,10 +36,6 @@ export default async function status({ parameters, signal }) {
         </div>
       </div>
     </div>`;
-}
-
-function card(title, content) {
-  return html`<section class="card" aria-label=${title}><h2>${title}</h2>${content}</section>`;
 }
 
 function health({ degraded }) {

@@ -1,8 +1,7 @@
 // The files that are kept byte for byte. They are saved, never shown: one could hold a script.
-import { read, request } from "../../shell/api.js";
+import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
-import { toast } from "../../parts/actions.js";
-import { save } from "../../parts/files.js";
+import { originalDownload } from "../../parts/files.js";
 import { paged } from "../../parts/paged.js";
 import { badge, bytes, recordLink, scopeBadge, trustBadge } from "../../parts/text.js";
 
@@ -39,16 +38,6 @@ function item(original) {
         ${conversionBadge(original.conversion)}
       </div>
     </div>
-    <button aria-label="Download ${original.filename}" @click=${() => download(original)}>Download</button>
+    ${originalDownload(original)}
   </li>`;
-}
-
-/** A plain link would go without the user's token. */
-async function download({ ref, filename }) {
-  try {
-    const response = await request(`api/v1/${ref}/content`);
-    save(await response.blob(), filename);
-  } catch (error) {
-    toast(error.message, "bad");
-  }
 }

@@ -1,8 +1,9 @@
 // An entity: its facts in both directions, its surroundings, its values over time, and where it comes from.
 import { html, nothing } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
-import { count, outsideLink, recordLink, value, words } from "../../parts/text.js";
-import { card, columns, confidence, corrections, endLink, fields, heading, lines, origin, term } from "./frame.js";
+import { card, fields } from "../../parts/layout.js";
+import { count, endLink, outsideLink, recordLink, term, value, words } from "../../parts/text.js";
+import { columns, confidence, corrections, heading, lines, origin } from "./frame.js";
 import { graph } from "./graph.js";
 import { history } from "./history.js";
 import { factList, matchingFacts, recordList } from "./rows.js";

@@ -2,11 +2,12 @@
 import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
+import { card, fields } from "../../parts/layout.js";
 import { empty, later, warnings } from "../../parts/states.js";
-import { outsideLink, period, recordLink, value, words } from "../../parts/text.js";
-import { card, clipped, columns, confidence, corrections, endLink, fields, heading, lines, origin } from "./frame.js";
+import { clipped, endLink, outsideLink, period, recordLink, sentence, value, words } from "../../parts/text.js";
+import { columns, confidence, corrections, heading, lines, origin } from "./frame.js";
 import { history } from "./history.js";
-import { entityRow, factRow, noteRow, objectOf, recordList, sentence } from "./rows.js";
+import { entityRow, factRow, noteRow, objectOf, recordList } from "./rows.js";
 
 export function fact(record, signal) {
   const title = clipped(sentence(record), 120);

@@ -1,4 +1,4 @@
-// What the pages of all records share: the heading, the cards, and where a record came from.
+// What the pages of all records share: the heading, the corrections, and where a record came from.
 import { html, nothing } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
 import { forgetAction, promoteAction, retractAction } from "../../parts/corrections.js";
@@ -32,44 +32,20 @@ export function corrections({ ref, trust, state }, label) {
   return [
     trust === "proposed" && promoteAction(ref, label),
     state && state !== "withdrawn" && retractAction(ref, label),
-    forgetAction(ref, label, () => location.replace(href("search"))),
+    forgetAndLeave(ref, label),
   ].filter(Boolean);
 }
 
-export function card(title, content) {
-  return html`<section class="card" aria-label=${title}>
-    <h2>${title}</h2>
-    ${content}
-  </section>`;
+export function forgetAndLeave(ref, label) {
+  return forgetAction(ref, label, () => location.replace(href("search")));
 }
 
 export function columns(wide, narrow) {
   return html`<div class="columns"><div class="stack">${wide}</div><div class="stack">${narrow}</div></div>`;
 }
 
-/** Of `[label, content]` pairs, those that have content. */
-export function fields(pairs) {
-  const given = pairs.filter(([, content]) => content != null && content !== nothing && content.length !== 0);
-  if (!given.length) return nothing;
-  return html`<dl class="fields">${given.map(([label, content]) => html`<dt>${label}</dt><dd>${content}</dd>`)}</dl>`;
-}
-
 export function lines(items = []) {
   return items.map((item) => html`<div>${item}</div>`);
-}
-
-export function endLink({ ref, name }) {
-  return recordLink(ref, name);
-}
-
-/** A kind or a predicate in words. One that nothing defines has only its IRI, whose last part must do. */
-export function term(name) {
-  return words(name.match(/[^#/]+$/)?.[0] ?? name);
-}
-
-export function clipped(text, most) {
-  const letters = [...text];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
 
 export function confidence({ confidence }) {

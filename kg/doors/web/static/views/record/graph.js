@@ -3,8 +3,7 @@ import { read } from "../../shell/api.js";
 import { html, nothing, render } from "../../shell/html.js";
 import { toast } from "../../parts/actions.js";
 import { empty, later, warnings } from "../../parts/states.js";
-import { count } from "../../parts/text.js";
-import { endLink, term } from "./frame.js";
+import { count, endLink, term } from "../../parts/text.js";
 
 const NEIGHBORS_AT_A_TIME = 16;
 const MOST_NODES = 120;

@@ -2,10 +2,11 @@
 import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { href, hrefWith } from "../../shell/place.js";
+import { card } from "../../parts/layout.js";
 import { paged } from "../../parts/paged.js";
 import { empty, later } from "../../parts/states.js";
-import { badge, count, moment, recordLink, words } from "../../parts/text.js";
-import { card, clipped, heading } from "./frame.js";
+import { badge, clipped, count, moment, recordLink, words } from "../../parts/text.js";
+import { heading } from "./frame.js";
 
 const COMMITS_IN_A_PAGE = 4;
 const CHANGES_IN_A_ROW = 3;

@@ -1,5 +1,5 @@
 // Why an address shows no record, and where to go from there.
-import { call } from "../../shell/api.js";
+import { call, read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { clocks, href, hrefWith } from "../../shell/place.js";
 import { moment, recordLink } from "../../parts/text.js";
@@ -17,8 +17,13 @@ export async function missing(path, error, signal) {
   if (as_of) await call("history", { as_of, limit: 1, changes: 1 }, signal);
   const today = as_of && (await lookUp("get"));
   if (today) return notYet(today);
+  const term = IRI.test(path) && (await read("describe_term", { name: path }, signal).catch(() => null));
+  if (term) return location.replace(href("ontology", { term: path }));
   const commit = (await lookUp("history", { changes: 1 }))?.commits[0];
-  return commit?.changes[0]?.action === "forgotten" ? forgotten(commit) : unknown(path, error.details.near ?? []);
+  if (commit?.changes[0]?.action === "forgotten") return forgotten(commit);
+  // By its ref, since a name such as "status" is also the address of a view.
+  const suggestion = async (name) => ({ name, ref: (await lookUp("get", { ref: name }))?.ref ?? name });
+  return unknown(path, await Promise.all((error.details.near ?? []).map(suggestion)));
 }
 
 function ambiguous(candidates) {
@@ -51,12 +56,11 @@ function forgotten({ ref, time, actor, changes: [{ type, reason }] }) {
 function unknown(path, near) {
   const query = `SELECT * {\n  { <${path}> ?predicate ?object } UNION { ?subject ?predicate <${path}> }\n}\nLIMIT 100`;
   const ways = IRI.test(path)
-    ? html`<a class="button" href=${href("ontology", { term: path })}>Look for it in the ontology</a>
-        <a class="button" href=${href("sparql", { query })}>Query its triples</a>`
+    ? html`<a class="button" href=${href("sparql", { query })}>Query its triples</a>`
     : html`<a class="button" href=${href("search", { q: path })}>Search for it</a>`;
   return html`<h1>No such record</h1>
     <p class="lead">Nothing that you may read is called <code>${path}</code>.</p>
     <div class="row">
-      ${near.map((name) => html`<a class="button" href=${href(name)}>Did you mean ${name}?</a>`)} ${ways}
+      ${near.map(({ name, ref }) => html`<a class="button" href=${href(ref)}>Did you mean ${name}?</a>`)} ${ways}
     </div>`;
 }

@@ -1,7 +1,8 @@
 // A note: its words, and the facts that came with it.
 import { html, nothing } from "../../shell/html.js";
-import { moment, outsideLink, value } from "../../parts/text.js";
-import { card, clipped, columns, corrections, endLink, fields, heading, lines, origin } from "./frame.js";
+import { card, fields } from "../../parts/layout.js";
+import { clipped, endLink, moment, outsideLink, value } from "../../parts/text.js";
+import { columns, corrections, heading, lines, origin } from "./frame.js";
 import { history } from "./history.js";
 import { matchingFacts, recordList } from "./rows.js";
 

@@ -1,12 +1,12 @@
 // An original, and every type of record that has no page of its own: its fields, in words.
-import { read, request } from "../../shell/api.js";
+import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
-import { toast } from "../../parts/actions.js";
-import { save } from "../../parts/files.js";
+import { originalDownload } from "../../parts/files.js";
+import { card, fields } from "../../parts/layout.js";
 import { paged } from "../../parts/paged.js";
-import { bytes, moment, outsideLink, recordLink, value, words } from "../../parts/text.js";
-import { card, clipped, columns, corrections, fields, heading, lines, origin } from "./frame.js";
+import { bytes, clipped, moment, outsideLink, recordLink, value, words } from "../../parts/text.js";
+import { columns, corrections, forgetAndLeave, heading, lines, origin } from "./frame.js";
 import { history } from "./history.js";
 import { recordList } from "./rows.js";
 
@@ -18,6 +18,8 @@ const LEADS = {
   source: "Where something came from. kg has not checked what the source says.",
   dismissal: "Someone reviewed this and chose to leave it as it is.",
 };
+const LINKS = { subject: "About", sources: "It rests on", corrects: "It corrects", document: "A revision of" };
+const FORGETTABLE = ["source", "pin", "insight", "summary", "query", "session"];
 const ELSEWHERE = {
   job: () => ["All jobs", href("jobs")],
   query: ({ query }) => ["Open in the editor", href("sparql", { query })],
@@ -26,10 +28,7 @@ const ELSEWHERE = {
 
 export function original(record, signal) {
   const { ref, filename, revisions } = record;
-  const actions = [
-    html`<button class="primary" @click=${() => download(record)}>Download</button>`,
-    corrections(record, filename),
-  ];
+  const actions = [originalDownload(record, "primary"), corrections(record, filename)];
   const details = fields([
     ["Type", record.media_type],
     ["Size", bytes(record.size)],
@@ -53,29 +52,29 @@ function revision(ref, number, own) {
   return ref === own ? `Revision ${number}, this one` : recordLink(ref, `Revision ${number}`);
 }
 
-/** Not a link, which would carry no token. */
-async function download({ ref, filename }) {
-  try {
-    save(await (await request(`api/v1/${ref}/content`)).blob(), filename);
-  } catch (error) {
-    toast(error.message, "bad");
-  }
-}
-
 export function other(record, signal) {
   const { ref, type } = record;
   const title = clipped(record.name ?? record.label ?? (type === "session" ? record.session : capital(type)), 120);
   const [label, address] = ELSEWHERE[type]?.(record) ?? [];
   const actions = [
     address ? html`<a class="button" href=${address}>${label}</a>` : nothing,
-    type === "source" ? corrections(record, title) : nothing,
+    FORGETTABLE.includes(type) ? forgetAndLeave(ref, record.text ?? title) : nothing,
   ];
   const own = Object.entries(record).filter(([name]) => !SHOWN_ELSEWHERE.includes(name));
+  const linked = ([name, refs]) => card(LINKS[name], recordList([refs].flat(), "Nothing.", signal));
   return html`${heading(record, title, { lead: LEADS[type], actions })}
     ${columns(
-      [card("Details", described(own)), record.turns ? card("Turns", turns(ref, signal)) : nothing],
+      [
+        card("Details", described(own.filter((field) => !isLink(field)))),
+        own.filter(isLink).map(linked),
+        record.turns ? card("Turns", turns(ref, signal)) : nothing,
+      ],
       [card("Origin", fields(origin(record))), record.provenance ? card("History", history(ref, signal)) : nothing],
     )}`;
+}
+
+function isLink([name, content]) {
+  return Object.hasOwn(LINKS, name) && [content].flat().every((one) => REF.test(one));
 }
 
 function turns(ref, signal) {

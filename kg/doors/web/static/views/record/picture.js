@@ -1,6 +1,6 @@
 // The drawing of an entity's surroundings, by Cytoscape.js.
 import cytoscape from "../../vendor/cytoscape/cytoscape.esm.min.mjs";
-import { clipped, term } from "./frame.js";
+import { clipped, term } from "../../parts/text.js";
 import { styles } from "./look.js";
 
 const COLORS = ["#4a86e8", "#e8913a", "#35a882", "#a672dd", "#e06b8b", "#35aec7", "#b5a532", "#a9795b"];

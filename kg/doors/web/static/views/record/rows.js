@@ -2,23 +2,17 @@
 import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { paged } from "../../parts/paged.js";
-import { badge, moment, outsideLink, period, recordLink, trustBadge, value } from "../../parts/text.js";
-import { cautions, clipped, endLink, term } from "./frame.js";
+import {
+  badge, clipped, endLink, moment, objectText, outsideLink, period, recordLink, term, trustBadge,
+} from "../../parts/text.js";
+import { cautions } from "./frame.js";
 
 const FACTS_IN_A_PAGE = 12;
 const RECORDS_IN_A_PAGE = 5;
 const EXCERPT = 280;
 
-export function objectText(fact) {
-  return fact.object?.name ?? value(fact.value);
-}
-
 export function objectOf(fact, most = EXCERPT) {
   return fact.object ? endLink(fact.object) : html`<span class="as-written">${clipped(objectText(fact), most)}</span>`;
-}
-
-export function sentence(fact) {
-  return `${fact.subject.name} ${term(fact.predicate)} ${objectText(fact)}`;
 }
 
 /** A fact, an imported triple or an inference. The end that is `own`, the page's record, is played down. */
@@ -86,5 +80,6 @@ export function recordList(refs, none, signal) {
 
 function anyRow(record) {
   if (record.type === "fact") return factRow(record);
-  return record.type === "note" ? noteRow(record) : html`<li>${recordLink(record.ref, record.name)}</li>`;
+  if (record.type === "note") return noteRow(record);
+  return html`<li>${recordLink(record.ref, clipped(record.name ?? record.text ?? record.ref, EXCERPT))}</li>`;
 }

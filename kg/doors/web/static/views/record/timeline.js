@@ -3,9 +3,7 @@ import { read } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { clocks, hrefWith } from "../../shell/place.js";
 import { paged } from "../../parts/paged.js";
-import { period, recordLink, trustBadge, words } from "../../parts/text.js";
-import { clipped } from "./frame.js";
-import { objectText, sentence } from "./rows.js";
+import { clipped, objectText, period, recordLink, sentence, trustBadge, words } from "../../parts/text.js";
 
 const PERIODS_IN_A_PAGE = 25;
 const DAY_MS = 86_400_000;

@@ -1,9 +1,9 @@
 // An item of each queue: why it is there, the records to judge, and what can be done about it.
 import { html, nothing } from "../../shell/html.js";
 import { forgetAction, mergeAction, promoteAction, retractAction } from "../../parts/corrections.js";
-import { recordLink } from "../../parts/text.js";
+import { recordLink, sentence } from "../../parts/text.js";
 import { connectAction, dismissAction, rewriteAction } from "./actions.js";
-import { entityPanel, factPanel, notePanel, quotations, sentence } from "./panels.js";
+import { entityPanel, factPanel, notePanel, quotations } from "./panels.js";
 
 export function duplicate(item) {
   const { keep, drop } = item.suggestion.arguments;

@@ -1,6 +1,6 @@
 // A record with enough around it to judge it.
 import { html, nothing } from "../../shell/html.js";
-import { badge, day, period, recordLink, scopeBadge, trustBadge, value, words } from "../../parts/text.js";
+import { badge, day, endLink, period, recordLink, scopeBadge, term, trustBadge, value } from "../../parts/text.js";
 
 function panel(content, actions) {
   return html`<article><div>${content}</div>${actions ? html`<div class="row">${actions}</div>` : nothing}</article>`;
@@ -19,15 +19,10 @@ export function entityPanel({ ref, name, kind, description, aliases = [], identi
   );
 }
 
-export function sentence(fact) {
-  return `${fact.subject.name} ${words(fact.predicate)} ${fact.object?.name ?? value(fact.value)}`;
-}
-
 export function factPanel(fact, actions) {
-  const link = ({ ref, name }) => recordLink(ref, name);
   return panel(
-    html`${link(fact.subject)} ${words(fact.predicate)}
-      <strong>${fact.object ? link(fact.object) : value(fact.value)}</strong>
+    html`${endLink(fact.subject)} ${term(fact.predicate)}
+      <strong>${fact.object ? endLink(fact.object) : value(fact.value)}</strong>
       <p class="row small muted">
         ${trustBadge(fact.trust)} ${scopeBadge(fact.scope)} <span>${period(fact)}</span>
         <span>confidence ${Math.round(100 * fact.confidence)}%</span>

@@ -2,7 +2,7 @@
 import { read, request } from "../../shell/api.js";
 import { html } from "../../shell/html.js";
 import { clocks } from "../../shell/place.js";
-import { toast } from "../../parts/actions.js";
+import { whileBusy } from "../../parts/actions.js";
 import { save } from "../../parts/files.js";
 
 const CSV = { label: "CSV", format: "spreadsheet", extension: "csv" };
@@ -26,15 +26,5 @@ export function savedDownloads({ name, csv_url: path }, values) {
 }
 
 function download(label, filename, fetchContent) {
-  async function click({ currentTarget: button }) {
-    if (button.ariaBusy === "true") return;
-    button.ariaBusy = "true";
-    try {
-      save(await fetchContent(), filename);
-    } catch (error) {
-      toast(error.message, "bad");
-    }
-    button.ariaBusy = "false";
-  }
-  return html`<button @click=${click}>${label}</button>`;
+  return html`<button @click=${whileBusy(async () => save(await fetchContent(), filename))}>${label}</button>`;
 }
