@@ -11,16 +11,20 @@ from tests.support.needs import need
 
 MARKUP = '<img src=x onerror="window.wasRun=1"><script>window.wasRun=1</script><b id="planted">x</b>'
 """Text that must never become elements. Every visit ends by checking that it did not."""
+NARROW_AND_DARK = {"viewport": {"width": 380, "height": 760}, "color_scheme": "dark"}
 _PATIENCE_MS = 30_000
-_QUIET = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# The headless shell is the same engine without the browser's own windows, at a third of the processor time.
+_PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
+_QUIET = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_LEAN = ["--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu"]
 
 
 @contextmanager
 def chromium():
-    need(program := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium is not installed")
+    need(program := next(filter(None, map(shutil.which, _PROGRAMS)), None), "Chromium is not installed")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield (browser := playwright.chromium.launch(executable_path=program, args=_QUIET))
+        yield (browser := playwright.chromium.launch(executable_path=program, args=_QUIET + _LEAN))
         browser.close()
 
 
@@ -42,7 +46,8 @@ class Visit:
 
     def open(self, place=""):
         """`place` is what follows `#/` in the address."""
-        self.page.goto("about:blank")
+        if self.page.url != "about:blank":
+            self.page.goto("about:blank")  # A change of the fragment alone would not load the page anew.
         self.page.goto(f"{self.server.url}/#/{place}")
         return self.settled()
 

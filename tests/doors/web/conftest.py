@@ -1,3 +1,6 @@
+from contextlib import ExitStack
+from functools import cache
+
 import pytest
 
 from kg.doors.cli.demo import load_demo
@@ -5,12 +8,28 @@ from kg.doors.connect import connect
 from tests.support.browser import Visit, chromium
 from tests.support.server import Server
 
+_running = ExitStack()
 
-@pytest.fixture(scope="module")
+
+@cache
+def _shared_browser():
+    _running.callback(_shared_browser.cache_clear)
+    return _running.enter_context(chromium())
+
+
+@pytest.fixture
 def browser():
-    """Not for the whole session: while Playwright runs, no other test can start an event loop."""
-    with chromium() as opened:
-        yield opened
+    return _shared_browser()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(nextitem):
+    """While Playwright runs no other test can start an event loop, so it lasts only while it is used."""
+    try:
+        return (yield)
+    finally:
+        if "browser" not in getattr(nextitem, "fixturenames", ()):
+            _running.close()
 
 
 @pytest.fixture(scope="module")

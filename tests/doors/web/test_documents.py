@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import MARKUP, Visit
+from tests.support.browser import MARKUP, NARROW_AND_DARK, Visit
 from tests.support.server import Server
 
 GUIDE = """---
@@ -101,6 +101,7 @@ def test_markup_and_other_schemes_in_a_document_are_text(visit):
     expect(visit.open("documents?prefix=odd")).to_contain_text(MARKUP)
 
 
+@pytest.mark.slow
 def test_an_earlier_revision_is_read_and_a_document_is_forgotten(visit, demo):
     demo.call("write_document", path="Draft.md", body="First thoughts")
     article = open_document(visit, "Draft.md", "Second thoughts")
@@ -173,6 +174,7 @@ def test_a_page_with_a_script_is_kept_and_only_ever_downloaded(visit, demo):
         expect(visit.page.locator("h1")).to_have_text("Documents")
 
 
+@pytest.mark.slow
 def test_without_a_secure_address_only_markdown_is_taken_and_it_says_why(visit):
     visit.page.add_init_script("delete Crypto.prototype.subtle")  # As on plain http beyond loopback.
     expect(visit.open("documents")).to_contain_text("over https or on localhost")
@@ -180,8 +182,9 @@ def test_without_a_secure_address_only_markdown_is_taken_and_it_says_why(visit):
     expect(rows).to_contain_text(["added as a document", "over https or on localhost"])
 
 
+@pytest.mark.slow
 def test_it_fits_a_narrow_dark_window(browser, demo):
-    with Visit(browser, demo, color_scheme="dark", viewport={"width": 380, "height": 760}) as visit:
+    with Visit(browser, demo, **NARROW_AND_DARK) as visit:
         open_document(visit, "guides/Field guide.md", GUIDE)
         visit.assert_fits()
         visit.picture("document-narrow")
@@ -190,6 +193,7 @@ def test_it_fits_a_narrow_dark_window(browser, demo):
         visit.picture("documents-narrow")
 
 
+@pytest.mark.slow
 def test_with_a_token_a_dropped_file_goes_in_and_comes_back(browser, directory):
     dragged = """() => {
         const transfer = new DataTransfer();

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from pyoxigraph import RdfFormat, parse
 
 from kg.model import limits
-from tests.support.browser import MARKUP, Visit
+from tests.support.browser import MARKUP, NARROW_AND_DARK, Visit
 from tests.support.server import Server
 
 PREFIXES = """@prefix : <http://example.org/fleet#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -17,7 +17,6 @@ FLEET = f"""{PREFIXES}<http://example.org/fleet> a owl:Ontology ; owl:imports <h
 :Vehicle a owl:Class ; rdfs:comment '{MARKUP}' . :Van rdfs:subClassOf :Vehicle .
 :Cooler rdfs:subClassOf :Van . :Hen rdfs:subClassOf :Egg . :Egg rdfs:subClassOf :Hen . :frosty a :Cooler .
 """
-NARROW = {"viewport": {"width": 380, "height": 700}, "color_scheme": "dark"}
 
 
 def give(visit, name, content):
@@ -65,6 +64,7 @@ def test_an_ontology_is_dropped_in_and_its_tree_is_walked_by_keyboard(visit):
     expect(main.get_by_role("listitem")).to_contain_text("frosty")
 
 
+@pytest.mark.slow
 def test_a_file_goes_into_a_scope_or_is_only_checked_or_is_refused_with_its_line(visit, demo):
     visit.refusals.add(400)
     main, data = visit.open("ontology?tab=import"), f"{PREFIXES}:Barge a owl:Class ."
@@ -87,7 +87,7 @@ def test_a_term_shows_its_family_and_its_shape_in_words(visit, demo):
     expect(main).to_contain_text(MARKUP)
     expect(main.get_by_role("list", name="Rules")).to_contain_text("level integer, minimum 1 required")
     visit.picture("ontology-kind")
-    visit.page.set_viewport_size(NARROW["viewport"])
+    visit.page.set_viewport_size(NARROW_AND_DARK["viewport"])
     main.get_by_text("As SHACL").click()
     visit.assert_fits()
     link(visit, "Person").click()
@@ -134,8 +134,9 @@ def test_violations_are_capped_and_lead_to_their_records(visit, demo):
     expect(main.get_by_role("heading", level=1)).to_have_text("steers")
 
 
+@pytest.mark.slow
 def test_every_part_fits_a_narrow_window(browser, demo):
-    with Visit(browser, demo, **NARROW) as visit:
+    with Visit(browser, demo, **NARROW_AND_DARK) as visit:
         main = visit.open("ontology")
         for tab in ("Kinds", "Predicates", "Import", "Export", "Validation"):
             (chosen := main.get_by_role("navigation").get_by_role("link", name=tab)).click()

@@ -7,10 +7,8 @@ from urllib.parse import quote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import MARKUP, Visit
+from tests.support.browser import MARKUP, NARROW_AND_DARK, Visit
 from tests.support.server import Server
-
-DARK_AND_NARROW = {"color_scheme": "dark", "viewport": {"width": 380, "height": 800}}
 
 
 def card(visit, title):
@@ -74,7 +72,7 @@ def test_a_fact_leads_to_its_note_and_its_commit_and_markup_stays_text_on_a_narr
             {"subject": name, "predicate": "related_to", "object": "Redis", "evidence": f"Seen: {MARKUP}"}
         ],
     )
-    with Visit(browser, demo, **DARK_AND_NARROW) as visit:
+    with Visit(browser, demo, **NARROW_AND_DARK) as visit:
 
         def arrives_at(heading, picture):
             expect(title(visit)).to_contain_text(heading)
@@ -110,6 +108,7 @@ def test_a_fact_is_retracted_and_then_forgotten_from_its_page(visit, demo):
     assert demo.post("get", ref=fact["ref"]).status == 404
 
 
+@pytest.mark.slow
 def test_a_record_that_is_not_there_says_why(visit, demo):
     visit.refusals |= {400, 404}
     expect(visit.open("Waalhaven%20depot?as_of=commits/1")).to_contain_text("was not in the memory")
@@ -130,6 +129,7 @@ def test_a_record_that_is_not_there_says_why(visit, demo):
     visit.picture("tombstone")
 
 
+@pytest.mark.slow
 def test_documents_sessions_sources_and_imported_things_have_pages(visit, demo):
     demo.call("session_start", session="bilby")
     demo.call("session_add_turn", session="bilby", role="user", text=MARKUP)
@@ -194,3 +194,50 @@ def test_an_entity_with_ten_thousand_neighbours_is_paged_and_capped_and_says_so(
         expect(graph).to_contain_text("The picture is capped at 120 nodes")
         expect(graph.get_by_role("listitem")).to_have_count(120)
         visit.picture("entity-hub")
+
+
+@pytest.mark.slow
+def test_odd_names_and_iris_lead_to_their_pages_under_another_base(browser, directory):
+    with Server(directory, base="https://kg.example/team/") as server, Visit(browser, server) as visit:
+        names = ["What? #1 50% a/b", "100%25", "status"]
+        written = server.call("remember", entities=[{"name": name, "kind": "Topic"} for name in names])
+        server.call("import_rdf", text="<http://z.example/a?b=%20#c> a <urn:Odd> ; <urn:size> 1 .")
+        places = {name: name for name in names[:2]} | {"http://z.example/a?b=%20#c": "c"}
+        for place, heading in (places | {written["entities"][2]["iri"]: "status"}).items():
+            visit.open(quote(place))
+            expect(title(visit)).to_have_text(heading)
+
+        visit.refusals.add(404)
+        visit.open("statu").get_by_role("link", name="Did you mean status?").click()
+        expect(title(visit)).to_have_text("status")
+        visit.open(quote("https://kg.example/team/term#works_at"))
+        expect(title(visit)).to_have_text("works_at")
+
+
+@pytest.mark.slow
+def test_pins_insights_summaries_and_queries_name_what_they_are_about_and_can_be_forgotten(visit, demo):
+    said = f"Mind the quoll. {MARKUP}"
+    pages = [
+        (demo.call("pin", text=said), {}),
+        (demo.call("add_insight", text=said, sources=["Tracker"]), {"It rests on": "Tracker"}),
+        (demo.call("set_summary", ref="Redis", text=said), {"About": "Redis"}),
+        (demo.call("save_query", name="quoll", description=said, query="ASK {}"), {}),
+    ]
+    for written, links in pages:
+        expect(visit.open(written["ref"])).to_contain_text(said)
+        for heading, name in links.items():
+            expect(card(visit, heading).get_by_role("link")).to_have_text(name)
+        visit.picture(written["ref"].split("/")[0])
+        visit.main.get_by_role("button", name="Forget").click()
+        visit.page.get_by_role("button", name="Forget for good").click()
+        expect(title(visit)).to_have_text("Search")
+        assert demo.post("get", ref=written["ref"]).status == 404
+
+
+@pytest.mark.slow
+def test_a_proposal_is_promoted_from_its_page(visit, demo):
+    ref = demo.call("review", type="proposed")["items"][0]["ref"]
+    (promote := visit.open(ref).get_by_role("button", name="Promote")).click()
+    expect(promote).to_have_count(0)
+    expect(visit.settled().locator(".record-heading")).to_contain_text("asserted")
+    assert demo.call("get", ref=ref)["trust"] == "asserted"

@@ -1,6 +1,7 @@
+import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import MARKUP, Visit
+from tests.support.browser import MARKUP, NARROW_AND_DARK, Visit
 from tests.support.facts import fact
 
 
@@ -69,6 +70,7 @@ def test_a_contradiction_is_settled_by_ending_a_fact_at_a_date_or_as_never_true(
     (ended, _), (wrong, _) = contradict(demo, "Kiln"), contradict(demo, "Loom")
     main, dialog = visit.open("review?queue=contradictions"), visit.page.get_by_role("dialog")
     expect(main).to_contain_text(f"Kiln {MARKUP}")
+    expect(main).to_contain_text("Dispatch does not use PostgreSQL")
     visit.picture("review-contradictions")
 
     press(main.get_by_role("article").filter(has_text="Kiln oak"), "Retract")
@@ -111,6 +113,15 @@ def test_forget_shows_what_goes_and_what_stays_and_waits_for_a_yes(visit, demo):
     assert demo.post("get", ref=written["facts"][0]["ref"]).status == 404
 
 
+@pytest.mark.slow
+def test_forget_says_how_many_of_the_records_that_stay_it_does_not_list(visit, demo):
+    bell = {"name": "Belfry", "kind": "Topic"}
+    demo.call("remember_batch", items=[{"text": f"It rang {n}.", "entities": [bell]} for n in range(103)])
+    press(visit.open("Belfry"), "Forget")
+    expect(visit.page.get_by_role("dialog")).to_contain_text("Showing the first 100 of 103.")
+
+
+@pytest.mark.slow
 def test_unconnected_pairs_are_paged_and_joined_by_a_fact(visit, demo):
     main = visit.open("review?queue=unconnected")
     expect(main).to_contain_text("Showing the first 10")
@@ -127,6 +138,7 @@ def test_unconnected_pairs_are_paged_and_joined_by_a_fact(visit, demo):
     assert (added["subject"]["name"], added["object"]["name"]) == (second, first)
 
 
+@pytest.mark.slow
 def test_a_stale_summary_is_rewritten(visit, demo):
     state(demo, [fact("Windmill", "uses", "Sails")])
     demo.call("set_summary", ref="Windmill", text=f"It has sails. {MARKUP}")
@@ -141,8 +153,9 @@ def test_a_stale_summary_is_rewritten(visit, demo):
     expect(main).to_contain_text("No summary is out of date")
 
 
+@pytest.mark.slow
 def test_a_queue_fits_a_narrow_window_and_changes_nothing_in_the_past(browser, demo):
-    with Visit(browser, demo, viewport={"width": 380, "height": 760}, color_scheme="dark") as visit:
+    with Visit(browser, demo, **NARROW_AND_DARK) as visit:
         visit.open("review?queue=unconnected")
         visit.assert_fits()
         visit.picture("review-narrow")

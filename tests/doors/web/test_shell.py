@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Visit
+from tests.support.browser import NARROW_AND_DARK, Visit
 from tests.support.needs import CHECKOUT, need
 
 VIEWS = ["Search", "Documents", "SPARQL", "Ontology", "Review", "Jobs", "Status"]
@@ -19,7 +19,7 @@ def brightness(page):
 
 
 def test_every_view_holds_on_a_narrow_dark_window(browser, demo):
-    with Visit(browser, demo, color_scheme="dark", viewport={"width": 380, "height": 740}) as visit:
+    with Visit(browser, demo, **NARROW_AND_DARK) as visit:
         visit.open()
         assert brightness(visit.page) < 60
         for name in VIEWS:
@@ -30,6 +30,7 @@ def test_every_view_holds_on_a_narrow_dark_window(browser, demo):
             visit.picture(f"narrow-{name.lower()}")
 
 
+@pytest.mark.slow
 def test_a_chosen_theme_outlasts_a_reload(visit):
     visit.open()
     assert brightness(visit.page) > 200

@@ -5,7 +5,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import Visit
+from tests.support.browser import NARROW_AND_DARK, Visit
 from tests.support.issuer import Provider, payload
 from tests.support.server import Server
 
@@ -129,10 +129,11 @@ def test_the_issuer_signs_a_user_in_renews_their_token_and_revokes_it_at_sign_ou
     expect(log_in(visit, "alan")).to_contain_text("No notes yet")
 
 
+@pytest.mark.slow
 def test_with_a_named_client_each_failure_leads_back_to_sign_in_with_its_reason(browser, issuer, directory):
     with (
         Server(directory, auth=True, oidc=issuer.url, oidc_client_id="kg-cli") as server,
-        Visit(browser, server, viewport={"width": 380, "height": 760}, color_scheme="dark") as visit,
+        Visit(browser, server, **NARROW_AND_DARK) as visit,
     ):
         visit.origins.append(issuer.url)
         visit.refusals.update([400, 401])

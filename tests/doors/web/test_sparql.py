@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import MARKUP, Visit
+from tests.support.browser import MARKUP, NARROW_AND_DARK, Visit
 from tests.support.server import Server
 
 OWNER = 'SELECT ?owner ?name { [] rdfs:label "Ledger" ; kg:owned_by ?owner . ?owner rdfs:label ?name }'
@@ -83,8 +83,24 @@ def test_the_editor_completes_from_the_store_and_lets_tab_leave(visit, demo):
     expect(main.locator(".CodeMirror")).to_contain_text("PREFIX zoo: <http://zoo.example/>")
 
 
+def test_the_editor_works_before_the_vocabulary_arrives(visit, demo):
+    held = []
+    visit.page.route("**/describe_ontology", lambda route: held.append(route))
+    visit.page.goto(f"{demo.url}/#/sparql")
+    write(visit, "SELECT * { ?s rdfs:label ?name ; a kg:Person }")
+    expect(visit.main.locator(".CodeMirror")).to_contain_text("kg:Person")
+    expect(visit.main.locator(".parseErrorIcon")).to_have_count(0)
+    button(visit.main, "Run").click()
+    [route] = held
+    route.continue_()
+    expect(visit.settled().get_by_role("region", name="Results")).to_contain_text("Carmen Ruiz")
+    write(visit, "SELECT * { ?s a")
+    visit.page.keyboard.type(" kg:Sys")
+    expect(visit.main.get_by_role("option").first).to_have_text("kg:System")
+
+
 def test_results_and_errors_are_text_and_downloads_are_safe(browser, demo):
-    with Visit(browser, demo, color_scheme="dark", viewport={"width": 380, "height": 800}) as visit:
+    with Visit(browser, demo, **NARROW_AND_DARK) as visit:
         values = f'{json.dumps(MARKUP)} <javascript:wasRun=1> "=1+1" "chat"@fr "https://a.example/"'
         visit.open(place(f"SELECT * {{ VALUES ?x {{ {values} }} }}"))
         results = run(visit)
@@ -110,6 +126,7 @@ def test_results_and_errors_are_text_and_downloads_are_safe(browser, demo):
         expect(run(visit, 'ASK { ?s ?p "<b id=planted>')).to_contain_text("<b id=planted>")
 
 
+@pytest.mark.slow
 def test_a_query_is_saved_and_run_with_parameters(visit):
     main = visit.open(place("SELECT ?name { $system kg:owned_by/rdfs:label ?name }"))
     button(main, "Save…").click()
@@ -156,6 +173,7 @@ def test_a_huge_result_is_capped_and_says_so_but_its_download_is_whole(visit, di
     assert len(download(visit, "CSV").splitlines()) == 1 + 10**digits
 
 
+@pytest.mark.slow
 def test_the_token_goes_along_and_nothing_is_left_after_signing_out(browser, directory):
     with Server(directory, auth=True) as server, Visit(browser, server) as visit:
         token = server.user("ada").token
@@ -169,3 +187,18 @@ def test_the_token_goes_along_and_nothing_is_left_after_signing_out(browser, dir
         expect(visit.main).to_contain_text("You have signed out")
         left = visit.page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])")
         assert "quokka" not in left
+
+
+@pytest.mark.slow
+def test_a_query_reads_an_earlier_commit_and_one_that_is_stopped_shows_nothing(visit):
+    depots = "SELECT ?name { [] kg:located_in [] ; rdfs:label ?name } ORDER BY ?name"
+    visit.open(place(depots, as_of="commits/1"))
+    expect(run(visit).get_by_role("cell")).to_have_text(["Tidewater Parcel"])
+    assert "Waalhaven" not in download(visit, "CSV")
+
+    main = visit.open(place(depots))
+    visit.page.route("**/api/v1/sparql", lambda _: None, times=1)  # It is never answered.
+    button(main, "Run").click()
+    button(main, "Stop").click()
+    expect(main).to_contain_text("Stopped.")
+    expect(run(visit).get_by_role("cell")).to_have_text(["Tidewater Parcel", "Waalhaven depot"])

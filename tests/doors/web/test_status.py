@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import MARKUP, Visit
@@ -40,6 +41,7 @@ def test_the_owner_sees_what_is_degraded_first_and_then_every_figure(browser, di
         expect(visit.open("jobs").get_by_role("list", name="Queues")).to_contain_text("Index text by meaning")
 
 
+@pytest.mark.slow
 def test_a_reader_sees_their_role_and_no_figure_that_is_only_the_owners(browser, directory):
     with Server(directory, auth=True) as server, Visit(browser, server) as visit:
         server.admin("scope", "create", "depot")
