@@ -127,6 +127,7 @@ def test_a_long_document_comes_in_portions(visit, lines):
     expect(article.locator("h3")).to_be_in_viewport()
 
 
+@pytest.mark.slow
 def test_markdown_becomes_a_document_and_replacing_one_asks_first(visit, demo):
     demo.call("create_scope", name="field")
     main, dialog = visit.open("documents"), visit.page.get_by_role("dialog")

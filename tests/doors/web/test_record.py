@@ -150,6 +150,7 @@ def test_documents_sessions_sources_and_imported_things_have_pages(visit, demo):
     expect(link).to_have_attribute("href", re.compile(r"^#/documents\?ref=entities"))
 
 
+@pytest.mark.slow
 def test_an_original_is_only_a_download_and_that_carries_the_token(browser, directory):
     content = MARKUP.encode()
     upload = {"filename": "page.html", "media_type": "text/html", "size": len(content)}

@@ -97,6 +97,7 @@ def test_the_policy_gains_only_the_origins_of_the_issuers_usable_endpoints(direc
     assert issuer.asked == ["/.well-known/openid-configuration"]
 
 
+@pytest.mark.slow
 def test_the_page_is_served_while_the_issuer_is_down(directory):
     with closing(KeyServer()) as issuer:
         issuer.status = 503

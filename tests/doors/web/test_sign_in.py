@@ -95,6 +95,7 @@ def test_a_token_opens_the_page_that_was_asked_for_and_the_next_user_sees_nothin
     assert held(visit) is None
 
 
+@pytest.mark.slow
 def test_a_readers_change_is_refused_with_the_role_that_it_needs(visit, server, issuer):
     lead = server.with_token(token(issuer, server, "lead"))
     lead.call("create_scope", name="eng")

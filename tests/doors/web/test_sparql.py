@@ -147,6 +147,7 @@ def test_a_query_is_saved_and_run_with_parameters(visit):
     expect(main.get_by_role("columnheader")).to_have_text(["system", "owner"])
 
 
+@pytest.mark.slow
 def test_an_update_runs_only_after_a_confirmation_and_only_now(visit, demo):
     update = "INSERT DATA { <urn:a> <urn:b> 1 }"
     visit.open(place(update, at="2024"))
