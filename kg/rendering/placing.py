@@ -30,13 +30,15 @@ def key_of_note(view: View, record: Description, scopes: ScopeSet) -> Literal:
 
 
 class Places:
-    """A record keeps its ref, unless an equal one is here, or another scope of this store has that ref."""
+    """A record keeps its ref, unless an equal one is here, or another scope may have that ref."""
 
     def __init__(self, change: Change, records: Sequence[Description], *, include_forgotten: bool) -> None:
         self._view, self._scopes = change.before, change.scopes
-        change.see_everything()
-        self._everything = change.before
-        change.see(None)
+        self._everything: View | None = None
+        if change.caller.holds_every_role:
+            change.see_everything()
+            self._everything = change.before
+            change.see(None)
         known = {one.iri: iri for one in records if (iri := self._known(one))}
         self._taken = set(known.values())
         self.local: dict[NamedNode, NamedNode | None] = dict(known)
@@ -90,13 +92,13 @@ class Places:
         return stands(here) and traits[0] == traits[1]
 
     def _free(self, record: Description) -> NamedNode:
-        """Only an entity may be described in several scope sets."""
+        """Only an entity may be described in several scope sets.
+
+        Whoever cannot read them all always gets a stand-in, or the ref would tell what a hidden one holds.
+        """
         is_entity = sort_of(self._view.iris, record) == "entities"
-        return (
-            record.iri
-            if is_entity or not self._everything.descriptions(record.iri)
-            else self._stand_in(record.iri)
-        )
+        is_free = self._everything is not None and not self._everything.descriptions(record.iri)
+        return record.iri if is_entity or is_free else self._stand_in(record.iri)
 
     def _stand_in(self, iri: NamedNode) -> NamedNode:
         id, digest = iri.value.rpartition("/")[2], derived_id(iri.value, *sorted(self._scopes))

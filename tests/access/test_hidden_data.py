@@ -106,6 +106,18 @@ def test_a_graph_does_not_tell_that_a_hidden_one_had_its_name_first(tmp_path):
     assert not twins.differences, "\n".join(twins.differences)
 
 
+def test_a_rendered_record_does_not_tell_that_a_hidden_scope_has_its_ref(tmp_path):
+    [files] = [step.arguments["files"] for step in TOUR if step.operation == "import_rendered"]
+    with closing(Twins(tmp_path, seed=0)) as twins:
+        owner = twins.fuller.memory.seen_by(Caller.owner())
+        owner.import_rendered(files=files, scope="secret")
+        refs = []
+        for side in twins.sides:
+            side.memory.import_rendered(files=files, scope="personal")
+            refs.append([note["ref"] for note in side.memory.find(type="note")["items"]])
+    assert refs[0] == refs[1] != []
+
+
 def test_the_comparison_notices_a_hidden_record_once_it_is_readable(tmp_path):
     reads = [OPERATIONS[name] for name in ("count", "find", "recall", "sparql", "describe_ontology")]
     with closing(Twins(tmp_path, seed=0)) as twins:
