@@ -115,11 +115,12 @@ class EmbeddingService(ModelService):
                 f"The last question was searched by keyword alone ({caller.told(self._question_failure)})."
             ]
         waiting = self.backlog(caller)
+        lacking = "1 passage is" if waiting == 1 else f"{waiting} passages are"
         if waiting and self._failure:
             cause = caller.told(self._failure)
-            return [f"{waiting} passages are found by keyword alone: embedding failed ({cause})."]
+            return [f"{lacking} found by keyword alone: embedding failed ({cause})."]
         if waiting > _SMALL_BACKLOG or (waiting and self._is_slow):
-            return [f"{waiting} passages are found by keyword alone until they have been embedded."]
+            return [f"{lacking} found by keyword alone until embedded."]
         return []
 
     def backlog(self, caller: Caller | None = None) -> int:

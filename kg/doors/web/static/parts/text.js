@@ -80,7 +80,7 @@ export function badge(text, tone = "", title = nothing) {
 
 /** A record in several scopes has a list of them. */
 export function scopeBadge(scope) {
-  return scope ? badge([scope].flat().join(" + "), "", "The scope that holds it") : nothing;
+  return scope?.length ? badge([scope].flat().join(" + "), "", "The scope that holds it") : nothing;
 }
 
 export function trustBadge(trust) {
