@@ -1,9 +1,5 @@
 """How the store and the server are doing, as far as the caller may know."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
-
 import numpy as np
 
 from kg import __version__
@@ -16,7 +12,7 @@ from kg.storage.database import UnreachableError
 from kg.storage.graphs import records_graph
 from kg.storage.job_table import Job
 from kg.storage.journal_reader import Part
-from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, VAULT
+from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, VAULT, bytes_under
 from kg.storage.view import View
 
 _SCOPES_SHOWN = 50
@@ -118,7 +114,8 @@ def status(call: Call, request: AskStatus) -> Status:
         recall_latency_ms=_latency(services.usage.durations(caller.user, "recall")),
         cache_hit_rate=_cache_hit_rate(services) if caller.holds_every_role else None,
         disk_bytes={
-            name: _bytes_in(services.store.directory / name) for name in (JOURNAL, GRAPH, INDEX, BLOBS, VAULT)
+            name: bytes_under(services.store.directory / name)
+            for name in (JOURNAL, GRAPH, INDEX, BLOBS, VAULT)
         },
     )
 
@@ -170,13 +167,3 @@ def _cache_hit_rate(services: Services) -> float | None:
     quads = services.store.layers.quads
     reads = quads.cache_hits + quads.cache_misses
     return round(quads.cache_hits / reads, 3) if reads else None
-
-
-def _bytes_in(folder: Path) -> int:
-    """Some folders are made only when they are first needed, and RocksDB deletes files as it compacts."""
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with suppress(FileNotFoundError):
-                total += Path(parent, name).lstat().st_size
-    return total
