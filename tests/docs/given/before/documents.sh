@@ -1,0 +1,2 @@
+mkdir -p ~/Obsidian/Work
+echo 'Ask [[Ada]].' > ~/Obsidian/Work/Billing.md

@@ -1,0 +1,1 @@
+echo '<urn:example:blue> <urn:example:by> <urn:example:miles> .' | gzip > music.ttl.gz

@@ -1,0 +1,2 @@
+kg remember --args - < acme.json
+kg import places.ttl

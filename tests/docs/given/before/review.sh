@@ -1,0 +1,2 @@
+kg remember --args - < acme.json
+kg remember --fact "Biling:System --related_to--> Porto"

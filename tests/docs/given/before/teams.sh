@@ -1,0 +1,2 @@
+kg remember --args - < acme.json
+kg write-document plans/Q3.md 'Ship billing.'
