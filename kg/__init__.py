@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 __all__ = ["Graph", "KgError", "__version__", "open"]
 
 if TYPE_CHECKING:

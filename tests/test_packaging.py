@@ -1,39 +1,23 @@
 """kg, installed outside the checkout, does its main job."""
 
 import shutil
-import subprocess
-import sys
-import sysconfig
-import venv
-from pathlib import Path
+import zipfile
+from email import message_from_bytes
+from pathlib import PurePosixPath
 
 import pytest
 
+import kg
 from tests.support.needs import CHECKOUT
 from tests.support.shell import Shell
+from tests.support.wheel import build_wheel, install, run
 
-SOURCES = ("pyproject.toml", "README.md", ".gitignore", "kg", "vocab", "shapes", "queries")
-
-
-def run(*command, cwd=None):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+SOURCES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "kg", "vocab", "shapes", "queries")
 
 
-def install(folder, requirement):
-    """The new environment borrows this one's dependencies, so nothing is downloaded.
-
-    A folder named in a .pth file has its own .pth files ignored, which hides the editable checkout.
-    """
-    venv.create(folder, symlinks=True)
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    options = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
-    run(folder / "bin" / "python", "-m", "pip", "install", *options, requirement, cwd=folder)
-    home = run(folder / "bin" / "python", "-c", "import kg; print(kg.__file__)", cwd=folder)
-    assert Path(home.strip()).is_relative_to(packages)
-    return folder / "bin" / "kg"
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return build_wheel(tmp_path_factory.mktemp("wheel"))
 
 
 def check_main_job(command, folder):
@@ -50,18 +34,23 @@ def check_main_job(command, folder):
         assert "Help!" in rows
 
 
-def test_a_built_wheel_does_the_main_job(tmp_path):
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, CHECKOUT)
-    (wheel,) = tmp_path.glob("kg_server-*.whl")
-    command = install(tmp_path / "environment", f"{wheel}[all]")
-    check_main_job(command, tmp_path)
-    for shipped in (
-        "py.typed",
-        "demo_calls.json",
-        "web/static/index.html",
-        "static/vendor/yasgui/LICENSE.txt",
-    ):
+def test_a_built_wheel_does_the_main_job(wheel, tmp_path):
+    check_main_job(install(tmp_path / "environment", f"{wheel}[all]") / "kg", tmp_path)
+    for shipped in ("py.typed", "demo_calls.json", "web/static/index.html"):
         assert list((tmp_path / "environment").rglob(shipped))
+
+
+def test_the_wheel_has_its_licence_and_that_of_each_browser_library(wheel):
+    information = f"kg_server-{kg.__version__}.dist-info"
+    with zipfile.ZipFile(wheel) as archive:
+        metadata = message_from_bytes(archive.read(f"{information}/METADATA"))
+        assert b"Apache License" in archive.read(f"{information}/licenses/LICENSE")
+        files = [PurePosixPath(name) for name in archive.namelist() if name.startswith("kg/")]
+    assert metadata["License-Expression"] == "Apache-2.0"
+    vendored = [file for file in files if file.parent.parent.name == "vendor"]
+    licences = [file for file in vendored if file.stem == "LICENSE"]
+    assert vendored and {file.parent for file in vendored} == {file.parent for file in licences}
+    assert set(metadata.get_all("License-File")) == {"LICENSE", *map(str, licences)}
 
 
 @pytest.mark.slow
@@ -73,5 +62,4 @@ def test_an_install_from_a_git_url_does_the_main_job(tmp_path):
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
     for words in (["init"], ["add", "."], ["commit", "-m", "Release"]):
         run(*git, *words, cwd=repository)
-    command = install(tmp_path / "environment", f"git+{repository.as_uri()}")
-    check_main_job(command, tmp_path)
+    check_main_job(install(tmp_path / "environment", f"git+{repository.as_uri()}") / "kg", tmp_path)

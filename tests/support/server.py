@@ -38,10 +38,10 @@ class Server:
     With `auth=True`, `server.user("ada", eng="editor")` is the same server as Ada sees it.
     """
 
-    def __init__(self, directory, auth=False, **settings):
+    def __init__(self, directory, auth=False, kg=KG, **settings):
         self.directory, self.token = directory, None
         environment = os.environ | {f"KG_{name.upper()}": str(value) for name, value in settings.items()}
-        command = [*KG, "serve", "--data", str(directory), "--port", "0", *["--auth"] * auth]
+        command = [*kg, "serve", "--data", str(directory), "--port", "0", *["--auth"] * auth]
         self.process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
         announced = re.search(r"http://127\.0\.0\.1:(\d+)", self.process.stdout.readline())
         if announced is None:
