@@ -13,6 +13,7 @@ from kg.model.terms import KGS
 from kg.operations.arguments import Reply, Request
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
+from kg.storage.backend import AUDIT, database_file
 from kg.storage.database import faults_in
 from kg.storage.layers import BLOBS, GRAPH, INDEX, JOURNAL, STATE, VAULT
 from kg.storage.maintenance import Difference, differences_in
@@ -89,7 +90,7 @@ def in_journal(services: Services) -> list[Difference]:
 def side_databases(directory: Path) -> list[Path]:
     """Every SQLite file but the journal's own."""
     state = sorted((directory / STATE).glob("*.sqlite"))
-    return [directory / INDEX / "index.sqlite", *state, directory / JOURNAL / "audit.sqlite"]
+    return [directory / INDEX / "index.sqlite", *state, database_file(directory, AUDIT)]
 
 
 def in_databases(directory: Path) -> Iterator[Difference]:

@@ -1,7 +1,8 @@
 """Where the parts of a store lie that cannot be made again: its journal, blobs and users' jobs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from kg.storage.blobs import BlobFolder, Blobs, Naming, stored_blobs
@@ -9,6 +10,17 @@ from kg.storage.dumps import Dump
 from kg.storage.job_table import JobTable
 from kg.storage.journal import Journal
 from kg.storage.layers import BLOBS, JOURNAL, STATE
+from kg.storage.migrations import migrate
+
+COMMITS, AUDIT, JOBS = f"{JOURNAL}/journal", f"{JOURNAL}/audit", f"{STATE}/jobs"
+"""Databases, by their paths in the data directory without `.sqlite`, which are their names in a backup."""
+
+BackUp = Callable[["Backend", int], Path]
+"""Backs up a store of this format that nothing has open, and returns the file."""
+
+
+def database_file(directory: Path, database: str) -> Path:
+    return directory / f"{database}.sqlite"
 
 
 class Backend:
@@ -16,15 +28,17 @@ class Backend:
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self.journal_file = directory / JOURNAL / "journal.sqlite"
-        self.jobs_file = directory / STATE / "jobs.sqlite"
+        self.journal_file = database_file(directory, COMMITS)
+        self.audit_file = database_file(directory, AUDIT)
+        self.jobs_file = database_file(directory, JOBS)
+
+    def upgrade(self, back_up: BackUp) -> None:
+        """Bring a journal of an older format up to date, before it is opened."""
+        migrate(self.journal_file, partial(back_up, self))
 
     def open_journal(self, base: str | None) -> Journal:
         self.journal_file.parent.mkdir(exist_ok=True)
         return Journal(self.journal_file, base)
-
-    def take_over(self) -> None:
-        """Move in the store that lies whole in the directory. Refused if one is here already."""
 
     def open_blobs(self, reserve: int, naming: Naming) -> Blobs:
         return BlobFolder(self.directory / BLOBS, reserve, naming)

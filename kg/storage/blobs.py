@@ -2,10 +2,8 @@
 
 import hashlib
 import logging
-import os
 import re
 import shutil
-import tempfile
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -14,6 +12,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from kg.model.atomic import replacing, sync
 from kg.model.errors import KgError, unavailable
 
 log = logging.getLogger(__name__)
@@ -105,15 +104,8 @@ class BlobFolder(Blobs):
             self._folder.mkdir(exist_ok=True)
             if shutil.disk_usage(self._folder).free < self._reserve + len(content):
                 raise OSError("the disk is full")
-            descriptor, name = tempfile.mkstemp(prefix=_DRAFT, dir=self._folder)
-            try:
-                with os.fdopen(descriptor, "wb") as file:
-                    file.write(content)
-                    file.flush()
-                    os.fsync(file.fileno())
-                Path(name).replace(self._folder / digest)
-            finally:
-                Path(name).unlink(missing_ok=True)
+            with replacing(self._folder / digest, _DRAFT) as file:
+                file.write(content)
             sync(self._folder)
             sync(self._folder.parent)
         except OSError as error:
@@ -139,11 +131,3 @@ class BlobFolder(Blobs):
                         (self._folder / digest).unlink(missing_ok=True)
         except (OSError, KgError) as error:
             log.warning("Unused blobs cannot be removed now: %s", error)
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

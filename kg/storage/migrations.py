@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+from kg.model.atomic import sync
 from kg.model.errors import unavailable
-from kg.storage.blobs import sync
 from kg.storage.database import Database, stored_version
 from kg.storage.layers import GRAPH, INDEX
 
@@ -23,11 +23,11 @@ STEPS: Sequence[Step] = ()
 
 def migrate(path: Path, back_up: Callable[[int], Path], steps: Sequence[Step] = STEPS) -> None:
     """`back_up` is given the present format. Each step commits together with the format that it reaches."""
-    found = _format_of(path)
+    found = format_of(path)
     if not 0 < found <= len(steps):
         return
     backup = back_up(found)
-    _drop_layers(path.parents[1])
+    drop_layers(path.parents[1])
     with closing(Database(path, durable=True)) as database:
         for reached, step in enumerate(steps[found - 1 :], found + 1):
             try:
@@ -42,7 +42,7 @@ def migrate(path: Path, back_up: Callable[[int], Path], steps: Sequence[Step] = 
     log.warning("The journal went from format %d to %d. Delete %s once all is well", found, reached, backup)
 
 
-def _drop_layers(directory: Path) -> None:
+def drop_layers(directory: Path) -> None:
     """A step may rewrite quads. They go first, so that no crash leaves them beside an upgraded journal."""
     try:
         for layer in (GRAPH, INDEX):
@@ -56,7 +56,7 @@ def _drop_layers(directory: Path) -> None:
         ) from error
 
 
-def _format_of(path: Path) -> int:
+def format_of(path: Path) -> int:
     """0 also for a file that cannot be read: opening it as a journal says what is wrong."""
     try:
         return stored_version(path) if path.exists() else 0

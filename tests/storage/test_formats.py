@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from kg.admin.backup.contents import COMMITS, back_up_before_upgrade, database_file
+from kg.admin.backup.contents import back_up_before_upgrade
 from kg.admin.backup.restore import opened_backup, restore
 from kg.memory.records import READERS
 from kg.model.errors import KgError
+from kg.storage.backend import COMMITS, Backend, database_file
 from kg.storage.database import stored_version
 from kg.storage.journal import FORMAT
 from kg.storage.migrations import STEPS, migrate
@@ -89,7 +90,7 @@ def journal(directory):
 
 
 def upgrade(journal, *steps):
-    migrate(journal, partial(back_up_before_upgrade, journal.parents[1]), steps)
+    migrate(journal, partial(back_up_before_upgrade, Backend(journal.parents[1])), steps)
 
 
 def state(journal):

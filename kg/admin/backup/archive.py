@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,8 +14,8 @@ from typing import IO
 from pydantic import BaseModel
 
 from kg.model import limits
+from kg.model.atomic import replacing, sync
 from kg.model.errors import conflict, quoted
-from kg.storage.blobs import sync
 from kg.storage.dumps import Layout
 from kg.storage.journal import FORMAT
 
@@ -60,20 +59,13 @@ class Writer:
 @contextmanager
 def writing(path: Path, manifest: Manifest) -> Iterator[Writer]:
     """The file appears whole or not at all, and only this user can read it."""
-    descriptor, draft = tempfile.mkstemp(prefix=DRAFT, dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "w+b") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                yield Writer(archive, manifest)
-                archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
-                archive.comment = _MARK + bytes(_DIGEST_BYTES)
-            file.write(_seal(file))
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-        sync(path.parent)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with replacing(path, DRAFT) as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            yield Writer(archive, manifest)
+            archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+            archive.comment = _MARK + bytes(_DIGEST_BYTES)
+        file.write(_seal(file))
+    sync(path.parent)
 
 
 def _seal(file: IO[bytes]) -> bytes:

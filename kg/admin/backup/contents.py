@@ -13,20 +13,15 @@ import tomlkit
 
 from kg.admin.backup.archive import Manifest, Writer, chunks_of, writing
 from kg.model.errors import quoted, unavailable
-from kg.storage.backend import Backend
+from kg.storage.backend import AUDIT, COMMITS, JOBS, Backend, database_file
 from kg.storage.dumps import Dump, Row
 from kg.storage.job_table import USERS_UNFINISHED
-from kg.storage.layers import BLOBS, JOURNAL, VAULT
+from kg.storage.layers import BLOBS, STATE, VAULT
 
-COMMITS, AUDIT = f"{JOURNAL}/journal", f"{JOURNAL}/audit"
-JOBS, LEDGER = "state/jobs", "state/vault"
+LEDGER = f"{STATE}/vault"
 SETTINGS, BACKUPS = "kg.toml", "backups"
 BEFORE_UPGRADE = "format-{}.kgbackup"
 _ROWS_IN_A_CHUNK = 500
-
-
-def database_file(directory: Path, database: str) -> Path:
-    return directory / f"{database}.sqlite"
 
 
 def table_member(database: str, table: str) -> str:
@@ -127,18 +122,15 @@ def packing(backend: Backend, file: Path) -> Iterator[Packer]:
         ) from None
 
 
-def back_up_before_upgrade(directory: Path, format: int) -> Path:
+def back_up_before_upgrade(backend: Backend, format: int) -> Path:
     """Nothing has the store open. The ledger tells which of the vault's files a crash left behind."""
-    file = directory / BACKUPS / BEFORE_UPGRADE.format(format)
-    with (
-        packing(Backend(directory), file) as packer,
-        closing(Dump(database_file(directory, COMMITS))) as journal,
-    ):
+    file = backend.directory / BACKUPS / BEFORE_UPGRADE.format(format)
+    with packing(backend, file) as packer, closing(backend.dump(backend.journal_file)) as journal:
         packer.jobs()
         packer.journal(journal)
         packer.settings()
         packer.blobs(journal)
         packer.database(LEDGER)
-        for path in vault_files(directory):
+        for path in vault_files(backend.directory):
             packer.vault_file(path)
     return file

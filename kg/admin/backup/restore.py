@@ -12,24 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from kg.admin.backup.archive import Reader
-from kg.admin.backup.contents import (
-    AUDIT,
-    COMMITS,
-    JOBS,
-    LEDGER,
-    SETTINGS,
-    back_up_before_upgrade,
-    database_file,
-    table_member,
-)
+from kg.admin.backup.contents import LEDGER, SETTINGS, back_up_before_upgrade, table_member
+from kg.model.atomic import sync
 from kg.model.errors import invalid, not_found, quoted, unavailable
 from kg.model.scopes import OWNER
 from kg.storage.audit import OPERATOR, Audit
-from kg.storage.blobs import sync
-from kg.storage.choosing import open_backend
+from kg.storage.backend import AUDIT, COMMITS, JOBS, Backend, database_file
 from kg.storage.dumps import Row, load
 from kg.storage.layers import BLOBS, JOURNAL, VAULT
-from kg.storage.migrations import migrate
+from kg.storage.postgres.opening import open_postgres
 
 DRAFT = ".restoring"
 _DAMAGE = (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, sqlite3.Error)
@@ -82,7 +73,7 @@ def restore(reader: Reader, directory: Path, journal: str | None = None) -> dict
     try:
         draft.mkdir(mode=0o700)
         _unpack(reader, draft)
-        with closing(Audit(database_file(draft, AUDIT))) as audit:
+        with closing(Audit(Backend(draft).audit_file)) as audit:
             audit.record(OPERATOR, OWNER, operation="restore", commit=commit)
         if journal:
             _move_to(journal, draft)
@@ -109,8 +100,8 @@ def _unpack(reader: Reader, draft: Path) -> None:
 
 
 def _move_to(journal: str, draft: Path) -> None:
-    migrate(database_file(draft, COMMITS), partial(back_up_before_upgrade, draft))
-    with closing(open_backend(draft, journal)) as backend:
+    Backend(draft).upgrade(back_up_before_upgrade)
+    with closing(open_postgres(draft, journal)) as backend:
         backend.take_over()
 
 

@@ -7,14 +7,16 @@ from typing import Any
 
 import psycopg
 
-from kg.storage.backend import Backend
+from kg.storage.backend import Backend, BackUp
 from kg.storage.blobs import Blobs, Naming
 from kg.storage.dumps import Dump, Row
 from kg.storage.job_table import JobTable
+from kg.storage.layers import FOLLOWED
 from kg.storage.postgres.blobs import SharedBlobs
 from kg.storage.postgres.connections import Postgres, explained
 from kg.storage.postgres.joining import join
 from kg.storage.postgres.journal import SharedJournal
+from kg.storage.postgres.migrations import migrate
 
 _ORDERS = {"commits": "ORDER BY number", "edits": "ORDER BY number, position"}
 
@@ -61,15 +63,21 @@ class SharedDump(Dump):
 class PostgresBackend(Backend):
     def __init__(self, directory: Path, url: str) -> None:
         super().__init__(directory)
-        self._url, self._postgres = url, Postgres(url)
+        self._local, self._url, self._postgres = Backend(directory), url, Postgres(url)
+
+    def upgrade(self, back_up: BackUp) -> None:
+        migrate(self, self._postgres, back_up)
+        if not (self.directory / FOLLOWED).exists():  # A store of its own is about to move in.
+            self._local.upgrade(back_up)
 
     def open_journal(self, base: str | None) -> SharedJournal:
-        join(Backend(self.directory), self._postgres, self._url, base)
+        join(self._local, self._postgres, self._url, base)
         self._journal = SharedJournal(self.journal_file, base, self._postgres)
         return self._journal
 
     def take_over(self) -> None:
-        join(Backend(self.directory), self._postgres, self._url, None, only_if_empty=True)
+        """Move in the store that lies whole in the directory. Refused if the database holds one."""
+        join(self._local, self._postgres, self._url, None, only_if_empty=True)
 
     def open_blobs(self, reserve: int, naming: Naming) -> Blobs:
         return SharedBlobs(self._postgres, self._journal, naming)

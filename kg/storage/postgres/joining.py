@@ -3,17 +3,19 @@
 import shutil
 from contextlib import closing
 
-from kg.model.atomic import replace_file
+from kg.model.atomic import replace_file, sync
 from kg.model.errors import conflict
 from kg.storage.backend import Backend
-from kg.storage.blobs import sync
 from kg.storage.database import Database, delete_database, stored_version
 from kg.storage.dumps import Dump, Row
 from kg.storage.journal import FORMAT, identify, too_new
-from kg.storage.layers import BLOBS, FOLLOWED
+from kg.storage.layers import BLOBS, FOLLOWED, JOURNAL
 from kg.storage.postgres.connections import Postgres, Transaction
 from kg.storage.postgres.journal import last_held, latest_commit
-from kg.storage.postgres.schema import NOT_COPIED, create_tables, holds_a_store
+from kg.storage.postgres.schema import NOT_COPIED, create_tables, shared_format
+
+_JOINING = f"{JOURNAL}/joining"
+"""It is there until the directory has given up what only PostgreSQL may keep."""
 
 
 def join(local: Backend, postgres: Postgres, url: str, base: str | None, only_if_empty: bool = False) -> None:
@@ -22,11 +24,11 @@ def join(local: Backend, postgres: Postgres, url: str, base: str | None, only_if
     marker.parent.mkdir(exist_ok=True)
     has_store = _has_store(local)
     with postgres.transaction() as sql:
-        if holds_a_store(sql):
+        if shared_format(sql):
             if only_if_empty:
                 raise conflict("The database already holds a store. Restore into a new, empty database.")
             if has_store:
-                _refuse_unless_part_of(sql, local)
+                refuse_unless_part_of(sql, local)
         elif marker.exists() and has_store:
             raise conflict(
                 f"{local.directory} followed a journal in PostgreSQL, but this database holds no store. "
@@ -39,10 +41,15 @@ def join(local: Backend, postgres: Postgres, url: str, base: str | None, only_if
             identify(sql, base)
     if not has_store:
         delete_database(local.journal_file)
-    replace_file(marker, url.encode())
-    sync(marker.parent)
-    if has_store:
+    unfinished = local.directory / _JOINING
+    if has_store and not marker.exists():
+        unfinished.touch()
+    if not marker.exists() or marker.read_bytes() != url.encode():
+        replace_file(marker, url.encode())
+        sync(marker.parent)
+    if has_store and unfinished.exists():
         _drop_what_is_shared(local)
+    unfinished.unlink(missing_ok=True)
 
 
 def _has_store(local: Backend) -> bool:
@@ -55,7 +62,7 @@ def _has_store(local: Backend) -> bool:
         return any(dump.value(f"SELECT EXISTS (SELECT 1 FROM {table})") for table in ("commits", *NOT_COPIED))
 
 
-def _refuse_unless_part_of(sql: Transaction, local: Backend) -> None:
+def refuse_unless_part_of(sql: Transaction, local: Backend) -> None:
     with closing(Database(local.journal_file, durable=True)) as journal:
         latest_commit(sql, journal.value("SELECT id FROM store"), last_held(journal))
 

@@ -19,15 +19,16 @@ from kg.storage.database import Database, UnreachableError
 from kg.storage.delta import Delta, Edits, net_effect
 from kg.storage.edit_rows import as_edit
 from kg.storage.erasure import Erasure
-from kg.storage.journal import Journal, NotCopiedError, identify, write_commit
+from kg.storage.journal import FORMAT, Journal, NotCopiedError, identify, write_commit
 from kg.storage.postgres.connections import Postgres, Transaction, explained
+from kg.storage.postgres.schema import newer_format
 from kg.storage.postgres.vacuum import vacuum
 from kg.storage.receipts import Receipt
 
 _EDITS = "SELECT number, graph, subject, removed, added FROM edits"
 _IN_ORDER = "ORDER BY number, position"
 _ADD_EDIT = "INSERT INTO edits VALUES (?, ?, ?, ?, ?)"
-_WRITE_LOCK = "SELECT pg_advisory_xact_lock('commits'::regclass::oid::int, 0)"
+WRITE_LOCK = "SELECT pg_advisory_xact_lock('commits'::regclass::oid::int, 0)"
 
 Row = tuple[Any, ...]
 
@@ -63,7 +64,7 @@ class SharedJournal(Journal):
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        with self._postgres.locked(_WRITE_LOCK) as self._turn:
+        with self._postgres.locked(WRITE_LOCK) as self._turn:
             try:
                 yield
             finally:
@@ -151,12 +152,17 @@ def last_held(copy: Database) -> Commit:
 
 
 def latest_commit(postgres: Postgres | Transaction, store_id: str, held: Commit) -> int:
-    """The number of PostgreSQL's last. `held` must be one of its own."""
-    [(id, latest, time)] = postgres.rows(
-        "SELECT id, (SELECT coalesce(max(number), 0) FROM commits), "
+    """The number of PostgreSQL's last. `held` must be one of its own.
+
+    Every write and every poll asks, so a server stops once a later kg has upgraded the tables under it.
+    """
+    [(format, id, latest, time)] = postgres.rows(
+        "SELECT (SELECT version FROM kg_format), id, (SELECT coalesce(max(number), 0) FROM commits), "
         "(SELECT time FROM commits WHERE number = ?) FROM store",
         (held.number,),
     )
+    if format > FORMAT:
+        raise newer_format(format)
     if id != store_id:
         raise conflict(
             "PostgreSQL holds another store than this data directory does. Give each server of a shared "

@@ -1,6 +1,6 @@
 """The tables in PostgreSQL: those of the SQLite journal and jobs, with a few more columns, and the blobs."""
 
-from kg.model.errors import conflict
+from kg.model.errors import KgError, conflict
 from kg.storage.access import ACCESS_SCHEMA, ACCESS_TABLES
 from kg.storage.job_table import JOBS_SCHEMA
 from kg.storage.journal import FORMAT, too_new
@@ -38,21 +38,26 @@ ALTER TABLE jobs ADD server TEXT NOT NULL DEFAULT current_setting('application_n
 ALTER TABLE edits ALTER graph SET STATISTICS 0, ALTER subject SET STATISTICS 0,
     ALTER removed SET STATISTICS 0, ALTER added SET STATISTICS 0;
 ALTER TABLE receipts ALTER reply SET STATISTICS 0;
+ALTER TABLE scopes ALTER description SET STATISTICS 0;
 ALTER TABLE blobs ALTER content SET STATISTICS 0;
 ALTER TABLE jobs ALTER payload SET STATISTICS 0, ALTER error SET STATISTICS 0, ALTER result SET STATISTICS 0
 """
-_CREATION_LOCK = int.from_bytes(b"kg store")
+_SCHEMA_LOCK = int.from_bytes(b"kg store")
 
 
-def holds_a_store(sql: Transaction) -> bool:
-    """If it does not, no other server can make one until the transaction ends."""
-    sql.execute("SELECT pg_advisory_xact_lock(?)", (_CREATION_LOCK,))
+def shared_format(sql: Transaction) -> int:
+    """0 if it holds no store. No other server can make or upgrade one until the transaction ends."""
+    sql.execute("SELECT pg_advisory_xact_lock(?)", (_SCHEMA_LOCK,))
     listed = "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'kg_format'"
     if not sql.rows(listed):
-        return False
-    if (format := sql.value("SELECT version FROM kg_format")) > FORMAT:
-        raise too_new("The journal in PostgreSQL", format)
-    return True
+        return 0
+    if (format := int(sql.value("SELECT version FROM kg_format"))) > FORMAT:
+        raise newer_format(format)
+    return format
+
+
+def newer_format(format: int) -> KgError:
+    return too_new("The journal in PostgreSQL", format)
 
 
 def create_tables(sql: Transaction) -> None:

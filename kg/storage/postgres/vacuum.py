@@ -8,7 +8,7 @@ from psycopg.errors import LockNotAvailable
 from kg.model.errors import conflict
 from kg.storage.postgres.connections import Postgres
 
-_WITH_TEXT = ("edits", "receipts", "blobs", "jobs")
+_WITH_TEXT = ("edits", "receipts", "blobs", "jobs", "scopes")
 _OLDER_SNAPSHOTS = """
 SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND age(backend_xmin) > age(?::xid)
 """

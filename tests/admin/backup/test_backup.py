@@ -13,6 +13,7 @@ import pytest
 from kg.admin.backup import contents
 from kg.admin.backup.restore import opened_backup, restore
 from kg.model.errors import KgError
+from kg.storage.backend import Backend
 from kg.storage.jobs import Jobs
 from tests.support.facts import fact
 from tests.support.memory import Memory
@@ -157,7 +158,7 @@ def test_only_the_unfinished_jobs_of_users_are_kept(directory, tmp_path):
         waiting = jobs.enqueue("extract", {"note": "n"}, "ada")
         jobs.cancel(jobs.enqueue("extract", {}, "ada"))
         jobs.ensure("embed")
-    copy = restored(contents.back_up_before_upgrade(directory, 1), tmp_path / "copy")
+    copy = restored(contents.back_up_before_upgrade(Backend(directory), 1), tmp_path / "copy")
 
     with closing(Jobs(copy / "state" / "jobs.sqlite")) as jobs:
         assert [(one.id, one.payload) for one in jobs.in_states("queued", "cancelled")] == [

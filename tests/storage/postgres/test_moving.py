@@ -80,6 +80,19 @@ def test_a_directory_goes_on_following_without_being_told(tmp_path, join):
     assert stat.S_IMODE((tmp_path / "second" / "journal" / "followed.url").stat().st_mode) == 0o600
 
 
+def test_a_later_start_rewrites_nothing_but_finishes_a_move_that_was_cut_short(join):
+    (server := join("first")).remember(text="Rain.")
+    server.close()
+    marker, blobs = server.directory / "journal" / "followed.url", server.directory / "blobs"
+    written = marker.stat().st_mtime_ns
+    blobs.mkdir()
+    marker.with_name("joining").touch()
+    join("first")
+
+    assert marker.stat().st_mtime_ns == written
+    assert (blobs.exists(), marker.with_name("joining").exists()) == (False, False)
+
+
 def test_two_stores_are_never_mixed(tmp_path, postgres, database, join):
     join("first").remember(text="Shared.")
     with Memory(tmp_path / "own") as own:
