@@ -8,7 +8,21 @@ from kg.model import limits
 from kg.model.errors import conflict, quoted, too_large
 from kg.model.scopes import EVERYTHING, TEAM, lookalike_key, new_team_scope
 from kg.model.values import canonical_json
-from kg.operations.arguments import Name, Prose, Reply, Request, TermName, Written, optional, rare, required
+from kg.operations.arguments import (
+    Limit,
+    Name,
+    Prose,
+    Reply,
+    Request,
+    TermName,
+    Written,
+    foreign_cursor,
+    make_cursor,
+    optional,
+    rare,
+    read_cursor,
+    required,
+)
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
 from kg.storage.access import TeamScope
@@ -18,18 +32,27 @@ from kg.storage.store import Intent, Store
 
 
 class ListScopes(Request):
-    pass
+    limit: Limit | None = optional("Items in one page. Default: all.")
+    cursor: Prose | None = optional("The last page's next_cursor.")
 
 
 class ScopeList(Reply):
     scopes: list[ScopeRow]
+    next_cursor: str | None
 
 
 @operation(group="system", effect=Effect.READ)
 def list_scopes(call: Call, request: ListScopes) -> ScopeList:
     """List the scopes that you may read, with your role in each and their members."""
     with call.services.store.reading(call.caller, [EVERYTHING]) as view:
-        return ScopeList(scopes=scope_rows(view, call.services.access))
+        rows = scope_rows(view, call.services.access)
+    if request.cursor:
+        names, [last] = [row.name for row in rows], read_cursor(request.cursor, 1)
+        if last not in names:
+            raise foreign_cursor()
+        rows = rows[names.index(last) + 1 :]
+    page = rows[: request.limit]
+    return ScopeList(scopes=page, next_cursor=make_cursor(page[-1].name) if len(rows) > len(page) else None)
 
 
 class CreateScope(Request):
@@ -63,14 +86,15 @@ def create_scope(call: Call, request: CreateScope) -> ScopeCreated:
             if not store.access.create(scope):
                 raise _taken(request.name)
             call.services.audit.record(SCOPE_CREATED, caller.user, scope=name)
-        return {"scope": name, "name": name, "role": "admin", "description": scope.description}
+        return {"scope": name, "name": name, "role": "admin"}
 
     key = None if request.dry_run else request.idempotency_key or call.retry_key
     digest = hashlib.sha256(
         canonical_json(["create_scope", scope.id, scope.description]).encode()
     ).hexdigest()
     intent = Intent(caller, "create_scope", frozenset({caller.personal}), request.dry_run, key, digest)
-    return ScopeCreated.model_validate(store.write(intent, create))
+    # The reply that is kept for retries lacks the description, which must go when the scope is forgotten.
+    return ScopeCreated(**store.write(intent, create), description=scope.description)
 
 
 def team_scopes(store: Store) -> set[str]:

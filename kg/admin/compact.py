@@ -4,6 +4,7 @@ import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kg.admin.backup.archive import DRAFT, Reader
@@ -12,7 +13,9 @@ from kg.admin.check import side_databases
 from kg.admin.maintaining import last_commit, reporting_disk_errors
 from kg.admin.rebuild import renew_layers
 from kg.documents.auditing import drop_abandoned_drafts
+from kg.memory.scope_rows import holds_data
 from kg.model.errors import KgError, unavailable
+from kg.model.scopes import EVERYTHING, Caller
 from kg.operations.arguments import Reply, Request
 from kg.operations.call import Call, Services
 from kg.operations.declaration import Effect, operation
@@ -45,6 +48,7 @@ def compact_store(call: Call, request: CompactStore) -> StoreCompacted:
         drop_abandoned_drafts(services.store, services.vault)
         services.blobs.sweep()
         services.clear_findings()
+        _drop_descriptions_of_forgotten_scopes(services)
         _compact_databases(services)
         _empty_logs(directory)
         warnings = list(_clear_backups(directory / BACKUPS, services.store.layers.journal.erased_through))
@@ -56,6 +60,16 @@ def compact_store(call: Call, request: CompactStore) -> StoreCompacted:
     return StoreCompacted(
         commit=commit, bytes_before=before, bytes_after=bytes_under(directory), warnings=warnings
     )
+
+
+def _drop_descriptions_of_forgotten_scopes(services: Services) -> None:
+    """The name stays: it is what the tombstone refers to, and what keeps a stranger from taking the scope."""
+    with services.store.reading(Caller.owner(), [EVERYTHING]) as view:
+        in_use = {scope for scopes in view.scope_sets if holds_data(view, scopes) for scope in scopes}
+        forgotten = {scope for scopes in view.scope_sets if len(scopes) == 1 for scope in scopes} - in_use
+    for scope in services.access.scopes().values():
+        if scope.id in forgotten and scope.description:
+            services.access.update(replace(scope, description=None))
 
 
 def _clear_backups(folder: Path, erased_through: int) -> Iterator[str]:

@@ -53,6 +53,17 @@ def test_creating_a_scope_never_gives_a_role_in_one_that_exists(memory, name):
     assert roles(signed_in(memory, "ada")) == {"personal": "admin"}
 
 
+def test_scopes_come_in_pages_when_a_limit_is_given(memory):
+    for name in ("b", "a"):
+        memory.create_scope(name=name)
+    first = memory.list_scopes(limit=2)
+    second = memory.list_scopes(limit=2, cursor=first["next_cursor"])
+
+    assert [scope["name"] for scope in first["scopes"] + second["scopes"]] == ["personal", "a", "b"]
+    assert (second["next_cursor"], memory.list_scopes()["next_cursor"]) == (None, None)
+    assert refusal(signed_in(memory, "ada").list_scopes, cursor=first["next_cursor"]) == "E_VALIDATION"
+
+
 def test_reserved_names_make_no_scope(memory):
     for name in ["personal", "Project", "personal:bob", "project:x", "team:eng", "a,b", "*", " ", "a\nb"]:
         assert refusal(signed_in(memory, "ada").create_scope, name=name) == "E_VALIDATION"

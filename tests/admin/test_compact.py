@@ -19,12 +19,12 @@ from tests.support.writes import TOUR, WORDS, Words, markdown_folder, outcome
 
 PLACES = (
     *("note", "name", "value", "document", "path", "original", "turn", "handle", "scope", "triple"),
-    *("alias", "identifier", "pin", "query", "row", "capture"),
+    *("alias", "identifier", "pin", "query", "row", "capture", "description"),
 )
 # With no run of letters in common, neither RocksDB's compression nor FTS5's prefixes can hide one.
 CANARIES = {
     place: f"{first}{''.join(random.Random(place).choices('bcdfghjklmnpqrvwxz', k=14))}Ations"
-    for first, place in zip("BCDFGHJKMQLNPRVW", PLACES, strict=True)
+    for first, place in zip("BCDFGHJKMQLNPRVWX", PLACES, strict=True)
 }
 
 
@@ -59,6 +59,7 @@ def plant_and_forget(memory):
     quoted = f"The safe behind the painting opens to {word['handle']}."
     pasted = call("remember", text=quoted)["note"]["ref"]
     assert call("compile_context", query="safe", fragments=[f"{quoted} " * 30], budget=1)["handles"]
+    call("create_scope", name="secret", description=f"About {word['description']}.", idempotency_key="five")
     call("remember", text=f"Only here: {word['scope']}.", scope="secret", idempotency_key="three")
     triple = f'<urn:example:{word["triple"]}> a <urn:kg:term#Person> ; <urn:p> "{word["triple"]}" .'
     call("import_rdf", text=triple, scope="secret", idempotency_key="four")
@@ -87,6 +88,19 @@ def forgotten(tmp_path_factory):
     with Memory(tmp_path_factory.mktemp("forgotten") / "data") as memory:
         plant_and_forget(memory)
     return memory.directory
+
+
+def test_a_scope_that_is_new_or_in_use_again_keeps_its_description(memory):
+    for name in ("again", "gone", "new"):
+        memory.create_scope(name=name, description="Plans.")
+    for name in ("again", "gone"):
+        memory.remember(text="Rain.", scope=name)
+        memory.forget_scope(scope=name, confirm=True)
+    memory.remember(text="Snow.", scope=["again", "personal"])
+    memory.compact_store()
+
+    described = {scope["name"]: scope["description"] for scope in memory.list_access()["scopes"]}
+    assert described == {"again": "Plans.", "gone": None, "new": "Plans."}
 
 
 def test_the_search_covers_stems():

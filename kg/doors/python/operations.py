@@ -2433,9 +2433,15 @@ class Operations(ABC):
 
     def list_scopes(
         self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
         **unknown: Never,
     ) -> _types.ScopeList:
         """List the scopes that you may read, with your role in each and their members.
+
+        limit: Items in one page. Default: all.
+        cursor: The last page's next_cursor.
         """
         return cast("_types.ScopeList", self._run("list_scopes", locals()))
 

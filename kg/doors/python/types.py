@@ -1962,6 +1962,7 @@ class ScopeForgotten(TypedDict):
 
 class ScopeList(TypedDict):
     scopes: list[ScopeRow]
+    next_cursor: str | None
 
 
 class ScopeRow(TypedDict):
