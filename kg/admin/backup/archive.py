@@ -37,6 +37,10 @@ class Manifest(BaseModel):
     members: dict[str, str] = {}
     """The SHA-256 of each."""
 
+    @property
+    def last_commit(self) -> str | None:
+        return f"commits/{self.commit}" if self.commit else None
+
 
 def chunks_of(file: IO[bytes]) -> Iterator[bytes]:
     return iter(partial(file.read, limits.MIB), b"")

@@ -33,10 +33,9 @@ def backup(call: Call, request: Backup) -> BackupWritten:
     file = _checked_target(request.file, directory.resolve())
     with call.services.copying.shared(), packing(call.services.store.backend, file) as packer:
         _pack(call.services, packer)
-    number = packer.manifest.commit
     return BackupWritten(
         file=str(file),
-        commit=f"commits/{number}" if number else None,
+        commit=packer.manifest.last_commit,
         format=packer.manifest.format,
         bytes=file.stat().st_size,
         warnings=packer.warnings,

@@ -16,6 +16,7 @@ from kg.admin.backup.contents import LEDGER, SETTINGS, back_up_before_upgrade, t
 from kg.model.atomic import sync
 from kg.model.errors import invalid, not_found, quoted, unavailable
 from kg.model.scopes import OWNER
+from kg.model.times import format_time
 from kg.storage.audit import OPERATOR, Audit
 from kg.storage.backend import AUDIT, COMMITS, JOBS, Backend, database_file
 from kg.storage.dumps import Row, load
@@ -65,8 +66,7 @@ def restore(reader: Reader, directory: Path, journal: str | None = None) -> dict
 
     The draft is inside, since the directory may be a mount point or the only one that can be written to.
     """
-    draft, number = directory / DRAFT, reader.manifest.commit
-    commit = f"commits/{number}" if number else None
+    draft, commit = directory / DRAFT, reader.manifest.last_commit
     shutil.rmtree(draft, ignore_errors=True)
     if (free := shutil.disk_usage(directory).free) < reader.size:
         raise OSError(f"{free // 1024} KiB are free and {reader.size // 1024} KiB are needed")
@@ -87,7 +87,7 @@ def restore(reader: Reader, directory: Path, journal: str | None = None) -> dict
         "directory": str(directory),
         "commit": commit,
         "format": reader.manifest.format,
-        "created_at": reader.manifest.created_at.isoformat(),
+        "created_at": format_time(reader.manifest.created_at),
     }
 
 
@@ -102,7 +102,7 @@ def _unpack(reader: Reader, draft: Path) -> None:
 def _move_to(journal: str, draft: Path) -> None:
     Backend(draft).upgrade(back_up_before_upgrade)
     with closing(open_postgres(draft, journal)) as backend:
-        backend.take_over()
+        backend.move_in()
 
 
 def _prepared(path: Path) -> Path:

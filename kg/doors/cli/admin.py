@@ -1,24 +1,37 @@
 """`kg admin`: the operator's commands, which only the data directory's own machine can run."""
 
 import json
+import os
 from contextlib import closing
 
 import click
 
 from kg.doors.catalog import catalog
 from kg.doors.cli.backing_up import backup, restore
-from kg.doors.cli.connecting import ConnectorCommand
+from kg.doors.cli.connecting import PathCommand
 from kg.doors.cli.invocation import Invocation, shared_options
 from kg.doors.cli.maintaining import OPERATIONS as MAINTENANCE
 from kg.doors.cli.maintaining import MaintenanceCommand
 from kg.doors.cli.operation_command import OperationCommand
-from kg.doors.cli.reembedding import reembed
+from kg.doors.cli.reembedding import ReembeddingCommand
 from kg.doors.cli.terminal import harmless
 
 
-@click.group(params=shared_options("data", "json"))
-def admin() -> None:
+class _Group(click.Group):
+    group_class = type
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A bare group shows its help, as a bare `kg` does."""
+        return super().parse_args(ctx, args if args or ctx.resilient_parsing else ["--help"])
+
+
+@click.group(cls=_Group, params=shared_options("data", "json"))
+@click.pass_obj
+def admin(invocation: Invocation) -> None:
     """Run an operator's command on this machine's store."""
+    # No URL carries these commands, so here KG_DATA goes before KG_URL.
+    if os.environ.get("KG_URL") and invocation.data is None and invocation.url is None:
+        invocation.data = os.environ.get("KG_DATA") or None
 
 
 @admin.group()
@@ -57,11 +70,17 @@ def audit(invocation: Invocation, since: str | None) -> None:
             arguments["cursor"] = page["next_cursor"]
 
 
-admin.add_command(reembed)
+@admin.group()
+def reembed() -> None:
+    """Move to another embedder while serving."""
+
+
+for name, verb in {"start": "start", "status": "show", "cancel": "cancel", "resume": "resume"}.items():
+    reembed.add_command(ReembeddingCommand(catalog()[f"{verb}_reembedding"], name))
 
 admin.add_command(backup)
 admin.add_command(restore)
-admin.add_command(ConnectorCommand(catalog()["render"]))
+admin.add_command(PathCommand(catalog()["render"]))
 
 for name, operation in MAINTENANCE.items():
     admin.add_command(MaintenanceCommand(catalog()[operation], name))

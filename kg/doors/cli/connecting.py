@@ -1,4 +1,4 @@
-"""`kg connect` and `kg sync`, which take a path as a shell user writes it."""
+"""`kg connect`, `kg sync` and `kg admin render`, which take a path as a shell user writes it."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ from kg.doors.catalog import catalog
 from kg.doors.cli.operation_command import OperationCommand
 
 
-class ConnectorCommand(OperationCommand):
+class PathCommand(OperationCommand):
     def arguments(self, given: dict[str, Any]) -> dict[str, Any]:
         """The server has another working directory."""
         arguments = super().arguments(given)
@@ -16,5 +16,5 @@ class ConnectorCommand(OperationCommand):
         return arguments
 
 
-connect = ConnectorCommand(catalog()["connect"])
-sync = ConnectorCommand(catalog()["sync"])
+connect = PathCommand(catalog()["connect"])
+sync = PathCommand(catalog()["sync"])

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from kg.doors.catalog import catalog
-from kg.doors.cli.invocation import flag
+from kg.doors.cli.import_options import refuse_other_options
 from kg.doors.cli.progress import Progress
 from kg.doors.client import Client
 from kg.model import limits
@@ -91,8 +91,7 @@ def import_foreign(
 ) -> dict[str, Any]:
     """The server pauses now and then, which is how the bar learns how far it is."""
     taken = catalog()[operation].schema["properties"]
-    for option in given.keys() - {*taken, "format"}:
-        raise click.UsageError(f"{flag(option)} does not apply to this kind of file.")
+    refuse_other_options(given, {*taken, "format"}, "this kind of file")
     arguments = {key: value for key, value in (upload | given).items() if key in taken}
     arguments["pause_after"] = _SECONDS_BETWEEN_NEWS
     progress.stage = f"Reading {upload['filename'] or 'the input'}"

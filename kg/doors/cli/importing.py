@@ -18,6 +18,7 @@ from kg.doors.cli.foreign_files import (
     table_options,
     with_columns,
 )
+from kg.doors.cli.import_options import refuse_other_options
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.markdown_folder import import_markdown, is_markdown_source
 from kg.doors.cli.operation_command import OperationCommand
@@ -30,6 +31,7 @@ from kg.model import limits
 from kg.model.errors import KgError
 
 Upload = dict[str, Any]
+_RDF = "import_rdf"
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_FRAMING = 31
 _SENT_AS_IT_IS = limits.REQUEST_BYTES // 8
@@ -38,7 +40,7 @@ _FROM_THE_DISK = ("text", "content_base64", "imports")
 
 class ImportCommand(OperationCommand):
     def __init__(self) -> None:
-        entry = catalog()["import_rdf"]
+        entry = catalog()[_RDF]
         properties = {
             name: one for name, one in entry.schema["properties"].items() if name not in _FROM_THE_DISK
         }
@@ -48,8 +50,9 @@ class ImportCommand(OperationCommand):
         super().__init__(entry, "import", [COLUMN_OPTION])
         self.params[0].metavar = "PATH"
         self.help = (
-            "Load an RDF or OWL file in any common syntax, gzipped or not, or a folder of Markdown.\n\n"
-            "Its owl:imports are looked for in catalog-v001.xml and in the files beside it. Data is added; "
+            "Load RDF, OWL, Markdown, a table or another memory's export.\n\n"
+            "RDF and OWL may be in any common syntax, gzipped or not. "
+            "Their owl:imports are looked for in catalog-v001.xml and in the files beside it. Data is added; "
             "the same ontology again replaces its graph; an edited export applies just its edits. "
             "A lone - reads stdin.\n\n"
             "A folder that `kg admin render` wrote is merged, record by record.\n\n"
@@ -59,7 +62,7 @@ class ImportCommand(OperationCommand):
 
     def positional_arguments(self, words: Sequence[str]) -> dict[str, Any]:
         if len(words) != 1:
-            raise click.UsageError("Name one file to import.")
+            raise click.UsageError("Name one file or folder to import.", click.get_current_context())
         return {}
 
     def invoke(self, ctx: click.Context) -> None:
@@ -67,25 +70,30 @@ class ImportCommand(OperationCommand):
         [name], given = ctx.params["_words"], with_columns(given, ctx.params["_columns"])
         if is_rendered(name):
             import_rendered(name, given, invocation)
-            return
-        if is_markdown_source(name):
+        elif is_markdown_source(name):
             import_markdown(name, given, invocation)
-            return
-        content = read_bytes(name, limits.IMPORT_BYTES)
-        if operation := operation_for(name, content, given):
-            with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
-                reply = import_foreign(client, operation, _upload(name, content, progress), given, progress)
-            show_reply(operation, reply, invocation)
-            return
-        with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
-            upload = _upload(name, content, progress) | {
-                key: given[key] for key in ("format", "base") if key in given
-            }
+        else:
+            _import_file(name, given, invocation)
+        if given.get("dry_run") and not invocation.json:
+            click.echo("This was a dry run: nothing was written.", err=True)
+
+
+def _import_file(name: str, given: dict[str, Any], invocation: Invocation) -> None:
+    content = read_bytes(name, limits.IMPORT_BYTES)
+    foreign = operation_for(name, content, given)
+    if not foreign:
+        refuse_other_options(given, catalog()[_RDF].schema["properties"], "RDF")
+    with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:
+        upload = _upload(name, content, progress)
+        if foreign:
+            reply = import_foreign(client, foreign, upload, given, progress)
+        else:
+            upload |= {key: given[key] for key in ("format", "base") if key in given}
             if name != STANDARD_INPUT and may_import(content):
                 upload["imports"] = list(_imported_files(client, Path(name).absolute(), upload, progress))
             progress.stage = f"Loading {Path(name).name}"
-            reply = client.call(self.entry.name, upload | given)
-        show_reply(self.entry.name, reply, invocation)
+            reply = client.call(_RDF, upload | given)
+    show_reply(foreign or _RDF, reply, invocation)
 
 
 def _upload(name: str, content: bytes, progress: Progress) -> Upload:

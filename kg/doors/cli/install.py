@@ -16,13 +16,23 @@ from kg.doors.cli import hooks
 from kg.doors.cli.hosts import HOSTS, Host, Server
 from kg.doors.cli.invocation import Invocation, shared_options
 from kg.doors.cli.output import show_outcome
-from kg.doors.cli.serving import tool_groups, tools_option
+from kg.doors.cli.serving import tools_option
 from kg.model.atomic import replace_file
 from kg.model.errors import invalid, unavailable
 
 
+class _HostName(click.Choice[str]):
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        """`VS Code` and `claude_code` name hosts too."""
+        return next((name for name in HOSTS if _letters(name) == _letters(choice)), choice)
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
+
+
 @click.command(params=shared_options("data", "url", "token", "project", "json"))
-@click.argument("name", type=click.Choice(list(HOSTS), case_sensitive=False))
+@click.argument("name", metavar="HOST", type=_HostName(list(HOSTS)))
 @tools_option
 @click.option(
     "--hook/--no-hook",
@@ -34,9 +44,10 @@ from kg.model.errors import invalid, unavailable
 def install(invocation: Invocation, name: str, tools: tuple[str, ...], wants_hook: bool | None) -> None:
     """Add kg to an agent host's MCP settings.
 
+    HOST is claude-code, claude-desktop, cursor, vscode or codex.
     The rest of that file is kept. The options become those of the `kg mcp` that the host starts.
     """
-    host, server = HOSTS[name], _server(invocation, tool_groups(tools))
+    host, server = HOSTS[name], _server(invocation, tools)
     hook = _chosen_hook(host, wants_hook, invocation)
     # Both files are read before either is written, so that a refusal changes nothing.
     edits = {host.file(): _edited(host.file(), host.syntax, partial(host.with_server, server=server))}
@@ -81,11 +92,14 @@ def _store_options(invocation: Invocation) -> list[str]:
     return words if project is None else [*words, "--project", project]
 
 
-def _server(invocation: Invocation, groups: list[str]) -> Server:
+def _server(invocation: Invocation, tools: tuple[str, ...]) -> Server:
     command, *words = own_command()
     words += ["mcp", *_store_options(invocation)]
-    if groups:
-        words += ["--tools", ",".join(groups)]
+    if tools:
+        from kg.doors.mcp.tools import read_groups  # Slow to import.
+
+        # A misspelt group is refused now, since a host seldom shows why a server does not start.
+        words += ["--tools", ",".join(sorted(read_groups(tools)))]
     server: Server = {"command": command, "args": words}
     return server | ({"env": {"KG_TOKEN": invocation.token}} if invocation.token else {})
 

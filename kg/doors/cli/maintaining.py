@@ -25,7 +25,7 @@ class MaintenanceCommand(OperationCommand):
         problems = "\n".join(_lines(reply.get("problems", [])))
         show_outcome(problems or _OUTCOMES[self.entry.name].format(**reply), reply, invocation)
         for warning in () if invocation.json else reply.get("warnings", ()):
-            click.echo(harmless(warning), err=True)
+            click.echo(harmless(f"Warning: {warning}"), err=True)
         if problems:
             ctx.exit(1)
 

@@ -7,10 +7,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import click
-
 from kg.doors.cli.files import read_bytes
-from kg.doors.cli.invocation import Invocation, flag
+from kg.doors.cli.import_options import refuse_other_options
+from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.output import show_reply
 from kg.doors.cli.progress import Progress, progress_bar
 from kg.doors.cli.rendered_folder import is_rendered
@@ -32,8 +31,7 @@ def is_markdown_source(name: str) -> bool:
 
 
 def import_markdown(name: str, given: dict[str, Any], invocation: Invocation) -> None:
-    for option in given.keys() - _OPTIONS:
-        raise click.UsageError(f"{flag(option)} does not apply to Markdown.")
+    refuse_other_options(given, _OPTIONS, "Markdown")
     folder = _Folder(Path(name))
     totals, documents, warnings = Counter[str](notes=0, entities=0, facts=0), Counter[str](), list[str]()
     last: dict[str, Any] = {"commit": None}

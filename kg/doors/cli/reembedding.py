@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
-from kg.doors.catalog import catalog
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
 from kg.doors.cli.output import show_reply
 
 
-class _Command(OperationCommand):
+class ReembeddingCommand(OperationCommand):
     def invoke(self, ctx: click.Context) -> None:
         invocation, arguments = ctx.ensure_object(Invocation), self.arguments(ctx.params)
         name = arguments.get("embedder")
@@ -23,12 +22,3 @@ class _Command(OperationCommand):
         show_reply(self.entry.name, reply, invocation)
         if reply["state"] == "failed":
             ctx.exit(1)
-
-
-@click.group()
-def reembed() -> None:
-    """Move to another embedder while serving."""
-
-
-for command, verb in {"start": "start", "status": "show", "cancel": "cancel", "resume": "resume"}.items():
-    reembed.add_command(_Command(catalog()[f"{verb}_reembedding"], command))

@@ -8,6 +8,7 @@ from kg.doors.catalog import catalog
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
 from kg.model.arrows import EXAMPLE, parse_fact
+from kg.model.errors import KgError
 
 
 class RememberCommand(OperationCommand):
@@ -30,7 +31,17 @@ class RememberCommand(OperationCommand):
 
     def invoke(self, ctx: click.Context) -> None:
         if (file := ctx.params["_file"]) is None:
-            return super().invoke(ctx)
+            return self._remember(ctx)
         from kg.doors.cli.preserving import remember_file  # It loads hashlib, which a note can do without.
 
         return remember_file(file, self.arguments(ctx.params), ctx.ensure_object(Invocation))
+
+    def _remember(self, ctx: click.Context) -> None:
+        """The server's advice speaks of arguments that someone who typed --fact has not seen."""
+        try:
+            super().invoke(ctx)
+        except KgError as error:
+            if error.code == "E_NOT_FOUND" and ctx.params["_facts"]:
+                advice = f'With --fact, a new entity takes its kind: "{EXAMPLE}".'
+                raise KgError(error.code, f"{error.message} {advice}", error.details) from None
+            raise

@@ -4,10 +4,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-import click
-
 from kg.doors.cli.files import plain_text, read_bytes, read_text
-from kg.doors.cli.invocation import Invocation, flag
+from kg.doors.cli.import_options import refuse_other_options
+from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.output import show_reply
 from kg.doors.cli.progress import progress_bar
 from kg.model import limits
@@ -33,8 +32,7 @@ def _is_marked(folder: str, path: str) -> bool:
 
 
 def import_rendered(name: str, given: dict[str, Any], invocation: Invocation) -> None:
-    for option in given.keys() - _OPTIONS:
-        raise click.UsageError(f"{flag(option)} does not apply to a rendered folder.")
+    refuse_other_options(given, _OPTIONS, "a rendered folder")
     paths = (path for path in files_in(Path(name)) if path.endswith(".ttl"))
     files = {path: read_text(str(Path(name, path))) for path in paths}
     with progress_bar("Opening the store") as progress, closing(invocation.connect()) as client:

@@ -75,11 +75,7 @@ def mcp(invocation: Invocation, tools: tuple[str, ...]) -> None:
         from kg.doors.mcp.stdio import serve_stdio
 
         collect_garbage_less_often()
-        serve_stdio(client, tool_groups(tools))
-
-
-def tool_groups(tools: tuple[str, ...]) -> list[str]:
-    return [group.strip() for named in tools for group in named.split(",") if group.strip()]
+        serve_stdio(client, tools)
 
 
 def _attach_early(client: LocalClient) -> None:

@@ -11,7 +11,7 @@ from kg.doors.cli.files import STANDARD_INPUT, read_text
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
 from kg.doors.cli.output import show_outcome, show_reply
-from kg.model.errors import invalid, quoted
+from kg.doors.cli.saving import save
 
 _EXPORT = "export_results"
 
@@ -51,7 +51,7 @@ class SparqlCommand(OperationCommand):
             raise click.UsageError("--limit is for the table. Put a LIMIT in the query.")
         reply = invocation.call(_EXPORT, arguments | {"format": format or _format_of(output)})
         if output is not None:
-            _save(output, reply["text"])
+            save(Path(output), reply["text"].encode())
             return show_outcome(f"Saved in {output}.", {"saved_to": output}, invocation)
         if invocation.json or invocation.max_inline is not None or sys.stdout.isatty():
             return show_reply(_EXPORT, reply, invocation)
@@ -60,10 +60,3 @@ class SparqlCommand(OperationCommand):
 
 def _format_of(path: str) -> str:
     return Path(path).suffix.removeprefix(".").lower()
-
-
-def _save(path: str, text: str) -> None:
-    try:
-        Path(path).write_bytes(text.encode())
-    except OSError as error:
-        raise invalid(f"{quoted(path)} cannot be written: {error.strerror}. Choose another path.") from None

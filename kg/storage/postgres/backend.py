@@ -75,8 +75,8 @@ class PostgresBackend(Backend):
         self._journal = SharedJournal(self.journal_file, base, self._postgres)
         return self._journal
 
-    def take_over(self) -> None:
-        """Move in the store that lies whole in the directory. Refused if the database holds one."""
+    def move_in(self) -> None:
+        """The store that lies whole in the directory goes to the database, which must hold none."""
         join(self._local, self._postgres, self._url, None, only_if_empty=True)
 
     def open_blobs(self, reserve: int, naming: Naming) -> Blobs:

@@ -45,6 +45,13 @@ def test_each_host_gets_a_command_that_runs_and_a_second_install_changes_nothing
     assert (tmp_path / name).read_text() == text
 
 
+def test_a_host_may_go_by_its_title_and_a_misspelt_group_writes_nothing(user, tmp_path):
+    assert "no tool group 'grahp'" in user.error("install", "cursor", "--tools", "memory,grahp")["message"]
+    assert not (tmp_path / ".cursor").exists()
+    assert user.json("install", "VS Code")["file"] == str(tmp_path / FILES["vscode"][0])
+    assert user.error("install", "claude")["message"].count("claude-desktop") == 1
+
+
 def test_a_symlink_its_mode_and_its_windows_form_are_kept(user, tmp_path):
     real = tmp_path / "dotfiles.json"
     real.write_bytes(codecs.BOM_UTF8 + '{\r\n\t"name": "Zoë",\r\n\t"n": 1.50\r\n}\r\n'.encode())
