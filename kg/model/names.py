@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from rapidfuzz import fuzz
@@ -64,3 +64,14 @@ def near_names(name: str, known: Iterable[str], limit: int = 3) -> list[str]:
 def _nearest_first(name: str, known: frozenset[str]) -> tuple[str, ...]:
     scored = ((-likeness(name, other), other) for other in known)
     return tuple(other for _, other in sorted(pair for pair in scored if -pair[0] >= _SUGGESTED_LIKENESS))
+
+
+def respelling(**other_spellings: str) -> Callable[[object], object]:
+    """Reads one of an argument's fixed choices in any letter case, or by another word for it."""
+
+    def respell(given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        return other_spellings.get(word := given.strip().lower(), word)
+
+    return respell

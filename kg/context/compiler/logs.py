@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kg.context.compiler.patterns import forbids
+from kg.context.compiler.prohibitions import forbids
 
 _CLOCK = r"\d\d?[:時]\d\d[:分]\d\d(?:[.,]\d+)?秒?"
 _DAY = r"""(?: \d{4}[-/.年]\d\d?[-/.月]\d\d?日? | \d\d?[/.]\d\d?[/.]\d{2,4} | 20\d{6}

@@ -1,5 +1,6 @@
 """The arguments of a compilation."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 from kg.context.compiler.rules import OPTIONAL_RULES
 from kg.model import limits
 from kg.model.errors import quoted
+from kg.model.names import respelling
 from kg.operations.arguments import (
     OR_TEXT,
     JsonObject,
@@ -101,23 +103,22 @@ class CompileContext(Compilation):
 
 
 TranscriptFormat = Literal["auto", "marked", "jsonl"]
+_FORMAT = respelling(plain="marked", text="marked", markdown="marked", json="jsonl", ndjson="jsonl")
 
 
-def _format_in_any_spelling(name: object) -> object:
-    spellings = {
-        "plain": "marked",
-        "text": "marked",
-        "markdown": "marked",
-        "json": "jsonl",
-        "ndjson": "jsonl",
-    }
-    return spellings.get(name.lower(), name.lower()) if isinstance(name, str) else name
+def _as_lines(transcript: object) -> object:
+    """An agent holds its conversation as a list of messages."""
+    if isinstance(transcript, list):
+        return "\n".join(one if isinstance(one, str) else json.dumps(one) for one in transcript)
+    return transcript
 
 
 class CompileTranscript(Compilation):
-    transcript: str | None = optional("Turns marked like `User: …`, or a JSON message on each line.")
+    transcript: Annotated[str | None, BeforeValidator(_as_lines)] = optional(
+        "Turns marked like `User: …`, or a JSON message on each line."
+    )
     path: Name | None = optional("Instead of transcript: a file on the server, under ingest_roots.")
-    format: Annotated[TranscriptFormat, BeforeValidator(_format_in_any_spelling)] = optional(
+    format: Annotated[TranscriptFormat, BeforeValidator(_FORMAT)] = optional(
         "With jsonl, a line that does not parse is an error.", "auto"
     )
 

@@ -8,6 +8,7 @@ from typing import Literal
 from kg.context.compiler import patterns
 from kg.context.compiler.fragments import Fragment
 from kg.context.compiler.logs import is_log
+from kg.context.compiler.prohibitions import forbids
 
 Risk = Literal["low", "medium", "high"]
 RISKS: tuple[Risk, ...] = ("low", "medium", "high")
@@ -41,7 +42,7 @@ PROHIBITION_KINDS = ("prohibition", "constraint", "rule")
 def _is_prohibition(fragment: Fragment) -> bool:
     """A comment in code that says `do not` is code."""
     is_code = fragment.kind == "code" or patterns.FENCE.match(fragment.content)
-    return fragment.kind in PROHIBITION_KINDS or (not is_code and patterns.forbids(fragment.content))
+    return fragment.kind in PROHIBITION_KINDS or (not is_code and forbids(fragment.content))
 
 
 CACHEABLE = Rule("cacheable", lambda fragment: fragment.cacheable, "It is cacheable, so it leads", "high")

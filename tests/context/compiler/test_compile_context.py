@@ -238,3 +238,9 @@ def test_a_budget_is_suggested_only_for_a_known_model(compiler, model, window, b
         "window": window,
         "budget": budget,
     }
+
+
+def test_a_transcript_may_be_a_list_of_messages(compiler):
+    messages = [{"role": "user", "content": "Olá"}, {"role": "assistant", "content": "Hello"}]
+    reply = compiler.compile_transcript(query="", transcript=messages, budget=100)
+    assert (reply["content"], reply["split"]["turns"]) == ("user: Olá\n\nassistant: Hello", 2)
