@@ -11,7 +11,7 @@ from pyoxigraph import Literal, NamedNode
 from kg.filters.checks import Held
 from kg.filters.derived import Defaulted, Merged, Nested, Only, ScopeNames, Without
 from kg.filters.population import COLLECTIONS, FilterType, shown
-from kg.filters.sources import Ask, Imported, Pair, Periods, Reader, Source, Stored
+from kg.filters.sources import Ask, Imported, Pair, Periods, Reader, Recorded, Source, Stored
 from kg.memory.asides import ASIDE_TYPES
 from kg.memory.individuals import is_naming
 from kg.memory.predicates import is_known, known_names, predicate_named
@@ -71,7 +71,7 @@ def _common(type: FilterType) -> dict[str, Field]:
     everyone = partial(shown, type=type)
     return {
         "scope": Field(Holds.TEXT, [ScopeNames(collection)]),
-        "recorded_at": Field(Holds.TIME, [Stored((PROV.wasGeneratedBy, PROV.endedAtTime), collection)]),
+        "recorded_at": Field(Holds.TIME, [Recorded(collection=collection)]),
         "trust": Field(
             Holds.TEXT, [Defaulted(Stored((KGS.trust,), collection), Literal(ASSERTED), everyone)]
         ),
@@ -186,7 +186,8 @@ def field_at(reader: Reader, type: FilterType, path: Sequence[str]) -> Field | N
     if predicates := predicates_called(reader.view, ".".join([first, *keys])):
         return linked(reader.view, type, predicates)
     if keys and (predicates := predicates_called(reader.view, first)):
-        return Field(Holds.JSON, [Nested(linked(reader.view, type, predicates), tuple(keys))])
+        inside = Field(Holds.JSON, [Nested(linked(reader.view, type, predicates), tuple(keys))])
+        return inside if inside.sample(reader) or inside.pairs(reader, Ask()) else None
     return None
 
 

@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode
 
 from kg.filters.compiling import Compiler, Probe
 from kg.filters.fields import unknown_field
-from kg.filters.population import COLLECTIONS, FilterType, in_order, shown
+from kg.filters.population import COLLECTIONS, FilterType, in_order, latest_first, shown
 from kg.filters.sources import Ask, Reader, TooManyError
 from kg.filters.syntax import And, Condition, Node, Not, Or, Restriction, conditions_of, parse_filter, refusal
 from kg.model.errors import KgError
@@ -102,7 +102,7 @@ class Matcher:
         if (candidates := self._candidates(self._tree)) is not None:
             remaining = iter(in_turn(candidates))
         elif backwards:
-            remaining = self._reader.view.latest_records(COLLECTIONS[self._type], after)
+            remaining = latest_first(self._reader, self._type, after)
         else:
             remaining = in_order(self._reader, self._type, after)
         found: list[NamedNode] = []

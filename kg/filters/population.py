@@ -13,6 +13,7 @@ from kg.memory.asides import ASIDE_TYPES, Aside, AsideType
 from kg.memory.individuals import is_individual_class
 from kg.memory.notes import read_note
 from kg.memory.pins import shown_pins
+from kg.model.refs import id_after
 from kg.model.terms import KGS, PROV, RDF
 
 RecordType = Literal["entity", "note", "fact", "pin"]
@@ -41,6 +42,15 @@ def in_order(reader: Reader, type: FilterType, start: str) -> Iterator[NamedNode
     typed = _holders(reader, Imported(RDF.type), Ask()) if type == "entity" else set()
     imported = sorted(iri.value for iri in typed if iri.value >= start)
     return (NamedNode(iri) for iri, _ in groupby(heapq.merge(records, imported)))
+
+
+def latest_first(reader: Reader, type: FilterType, before: str) -> Iterator[NamedNode]:
+    """At least all that are shown, from below the IRI `before`. Their ids must tell their time."""
+    view, collection = reader.view, COLLECTIONS[type]
+    if as_of := view.clocks.as_of:
+        too_new = view.iris.record(collection, id_after(as_of.time)).value
+        before = min(before or too_new, too_new)
+    return view.latest_records(collection, before)
 
 
 def _holders(reader: Reader, source: Source, ask: Ask) -> set[NamedNode]:

@@ -11,7 +11,8 @@ from pyoxigraph import Literal, NamedNode, QuerySolution, Variable
 from kg.filters.checks import ANYTHING, Check, Held
 from kg.memory.merges import survivor
 from kg.model.scopes import ScopeSet
-from kg.model.terms import OWL, Term
+from kg.model.terms import OWL, PROV, Term
+from kg.model.values import time_of
 from kg.storage import queries
 from kg.storage.graphs import records_graph
 from kg.storage.queries import Sparql, bind
@@ -19,6 +20,7 @@ from kg.storage.view import View
 
 Pair = tuple[NamedNode, Held]
 _MOST_ANCHORS = 2_000
+_FEW_RECORDS = 300
 _SHARED_DESCRIPTIONS = 1_000
 NO_LIMIT = 2**31
 _LINKS = {
@@ -53,7 +55,7 @@ class Reader:
     def __init__(self, view: View, check_time: Callable[[], None] = lambda: None) -> None:
         self.view = view
         self.check_time = check_time
-        self.revised = cache(view.revised)
+        self._revised = cache(view.revised)
         self.describe_shared = lru_cache(_SHARED_DESCRIPTIONS)(view.describe)
         """For what many records point to, such as their commit."""
 
@@ -63,6 +65,19 @@ class Reader:
         if len(rows) > ask.most and not ask.is_sample:
             raise TooManyError
         return rows
+
+    def revised(
+        self, predicate: NamedNode, among: Collection[NamedNode] | None
+    ) -> list[tuple[NamedNode, ScopeSet]]:
+        """At least those of `among` that lost a value after `as_of`. A few need no scan of the journal."""
+        if among is None or len(among) > _FEW_RECORDS:
+            return self._revised(predicate)
+        return [
+            (record, scopes)
+            for scopes in self.view.scope_sets
+            for record, existed in self.view.edited_later(among, scopes).items()
+            if existed
+        ]
 
     def passing(self, check: Check, pairs: Iterable[tuple[NamedNode, Term]]) -> list[Pair]:
         """Apply a check to values that were not read from today's triples."""
@@ -134,7 +149,7 @@ class Stored:
         ]
         former = (
             (record, value)
-            for record, scopes in reader.revised(self.path[0])
+            for record, scopes in reader.revised(self.path[0], ask.among)
             if record.value.startswith(prefix) and self.scopes in (None, scopes)
             if ask.among is None or record in ask.among
             for value in self._then(reader, record, scopes)
@@ -169,6 +184,19 @@ class Stored:
             nodes = (one for one in reached if isinstance(one, NamedNode))
             reached = [term for node in nodes for term in reader.describe_shared(node, scopes).terms(step)]
         return reached
+
+
+@dataclass(frozen=True)
+class Recorded(Stored):
+    """The time of the commit that made each record, which itself tells whether `as_of` knew of it."""
+
+    path: tuple[NamedNode, ...] = (PROV.wasGeneratedBy, PROV.endedAtTime)
+
+    def _held_then(self, reader: Reader, pairs: list[Pair], graph: NamedNode, prefix: str) -> list[Pair]:
+        as_of = reader.view.clocks.as_of
+        assert as_of is not None
+        was_known = cache(lambda time: time_of(time) <= as_of.time)
+        return [(record, time) for record, time in pairs if was_known(time)]
 
 
 @dataclass(frozen=True)

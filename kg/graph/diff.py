@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from pyoxigraph import NamedNode
 
 from kg.graph.changes import believed_at, intervals, revision
@@ -18,6 +18,7 @@ from kg.memory.paging import held_in
 from kg.memory.resolving import resolve_across_time
 from kg.memory.rows import FactRow, fact_row
 from kg.model.errors import KgError, invalid
+from kg.model.names import respelling
 from kg.model.terms import KGS, RDF
 from kg.model.times import BEGINNING, format_time, parse_time
 from kg.model.values import time_of
@@ -40,12 +41,13 @@ from kg.storage.periods import Period
 from kg.storage.view import View
 
 Heading = Literal["began", "ended", "corrected"]
+_CLOCK = respelling(at="valid", as_of="recorded", system="recorded", transaction="recorded")
 
 
 class Diff(Listing):
     start: CommitOrTime = required("A time or a commit. What happened at it is left out.")
     end: CommitOrTime | None = optional("A time or a commit. What happened at it is included. Default: now.")
-    clock: Literal["valid", "recorded"] = optional(
+    clock: Annotated[Literal["valid", "recorded"], BeforeValidator(_CLOCK)] = optional(
         "valid for what changed in the world, recorded for what the store learned.", "valid"
     )
     entity: Name | None = optional("Only facts with this at either end.")

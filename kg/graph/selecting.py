@@ -1,9 +1,9 @@
 """What `find` and `count` share: choosing records, and naming a field to order or group them by."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 from pyoxigraph import Literal, NamedNode
 
 from kg.filters.checks import Held
@@ -15,6 +15,7 @@ from kg.filters.syntax import Restriction, Value, parse_path
 from kg.memory.entities import read_entity
 from kg.memory.individuals import classes_called
 from kg.memory.rows import end_row
+from kg.model.names import respelling
 from kg.model.terms import OWL
 from kg.model.times import format_time
 from kg.model.values import from_literal, time_of
@@ -24,9 +25,11 @@ from kg.operations.call import Call
 from kg.storage.view import View
 from kg.storage.workers import Deadline
 
+_SINGULAR = respelling(entities="entity", notes="note", facts="fact", pins="pin")
+
 
 class Selection(Read):
-    type: RecordType = "entity"
+    type: Annotated[RecordType, BeforeValidator(_SINGULAR)] = "entity"
     kind: TermName | None = None
     filter: Prose | None = optional("AIP-160.")
 

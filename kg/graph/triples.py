@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from pydantic import model_validator
 from pyoxigraph import Literal, NamedNode, Quad
@@ -29,6 +29,19 @@ class Triple(Request):
     predicate: Name = required("A name or an IRI.")
     object: Name | None = optional("A name, a ref or an IRI.")
     value: Value = optional("Instead of object: a value.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_list(cls, given: Any) -> Any:
+        """As in a row that `sparql` gives."""
+        if not isinstance(given, list) or len(given) != 3:
+            return given
+        subject, predicate, end = given
+        return {
+            "subject": subject,
+            "predicate": predicate,
+            "object" if isinstance(end, str) else "value": end,
+        }
 
     @model_validator(mode="after")
     def _has_one_object(self) -> Self:

@@ -20,9 +20,17 @@ _REF = re.compile(rf"([a-z_]+)/({BARE_ID.pattern}|\d{{1,18}})", re.ASCII | re.IG
 
 def new_id(moment: datetime, sequence: int = 0) -> str:
     """A ULID that sorts by microsecond and then by `sequence`, so ids keep the order of their commits."""
+    return str(ULID.from_int((_time_bits(moment) << 22 | sequence) << 48 | secrets.randbits(48)))
+
+
+def id_after(moment: datetime) -> str:
+    """It sorts after each `new_id` made up to that moment, and before those made later."""
+    return str(ULID.from_int((_time_bits(moment) + 1) << (22 + 48)))
+
+
+def _time_bits(moment: datetime) -> int:
     milliseconds = int(moment.replace(microsecond=0).timestamp()) * 1000 + moment.microsecond // 1000
-    ordered = (milliseconds << 10 | moment.microsecond % 1000) << 22 | sequence
-    return str(ULID.from_int(ordered << 48 | secrets.randbits(48)))
+    return max(milliseconds, 0) << 10 | moment.microsecond % 1000
 
 
 def derived_id(*parts: str) -> str:

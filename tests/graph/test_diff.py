@@ -88,3 +88,12 @@ def test_bad_bounds_and_another_clocks_cursor_are_refused(moves):
     assert "earlier one" in refusal(moves, "diff", start="2024", end="2020").message
     assert refusal(moves, "diff", start="commits/99").code == "E_NOT_FOUND"
     assert "cursor" in refusal(moves, "diff", start="2001", clock="recorded", cursor=cursor).message
+
+
+def test_the_recorded_clock_also_goes_by_its_textbook_names(memory):
+    memory.remember(facts=[{"subject": "self", "predicate": "desk", "value": 1, "valid_from": "2001"}])
+    assert (
+        memory.diff(start="2002", clock="Transaction")["began"]
+        == memory.diff(start="2002", clock="recorded")["began"]
+        != []
+    )

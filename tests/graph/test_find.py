@@ -259,3 +259,34 @@ def test_what_was_withdrawn_shows_at_an_earlier_as_of_and_what_was_forgotten_nev
     assert found(memory, "metadata.word = old", type="note", as_of="commits/1") == ["Canary."]
     memory.forget(ref=written["note"]["ref"])
     assert found(memory, "metadata.word = old OR text:*", type="note", as_of="commits/1") == []
+
+
+@pytest.mark.parametrize("type", ["entity", "note", "fact"])
+def test_recency_under_as_of_gives_what_it_gave_then(memory, type):
+    def latest(**read):
+        return [
+            name for page in pages(memory, type=type, order_by="recency", limit=2, **read) for name in page
+        ]
+
+    then = {}
+    for name in ("Ada", "Bob", "Cy", "Dee", "Eve"):
+        written = memory.remember(
+            text=name,
+            entities=entities(**{name: "Person"}),
+            facts=[{"subject": name, "predicate": "desk", "value": 1}],
+        )
+        then[written["commit"]] = latest()
+    memory.update_entity(ref="Ada", name="Countess")
+    memory.retract(subject="Bob", predicate="desk")
+    assert {commit: latest(as_of=commit) for commit in then} == then
+    assert latest(as_of="1960") == []
+
+
+def test_a_type_may_be_plural_or_in_capitals(team):
+    assert team.find(type="Notes") == team.find(type="note")
+    assert team.count(type="entities") == team.count()
+
+
+def test_a_key_that_no_value_of_a_predicate_has_is_warned_of(team):
+    reply = team.find(filter="works_at.name = Acme")
+    assert reply["items"] == [] and "works_at.name" in reply["warnings"][0]

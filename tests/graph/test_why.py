@@ -114,3 +114,10 @@ def test_a_hidden_reason_is_not_given(memory):
 @pytest.mark.parametrize("arguments", [{}, {"query": "x", "ref": "y"}, {"ref": "y", "filter": "a = 1"}])
 def test_it_takes_exactly_one_question(memory, arguments):
     assert "query" in refusal(memory, "why", **arguments).message
+
+
+def test_a_triple_may_be_a_list(memory):
+    ada = {"name": "Ada", "kind": "Person", "properties": {"desk": 14}}
+    [desk] = memory.list_facts(subject=memory.remember(entities=[ada])["entities"][0]["ref"])["facts"]
+    assert memory.why(triple=["Ada", "desk", 14])["match"]["ref"] == desk["ref"]
+    assert memory.why(triple=["Ada", "a", "Person"])["found"]
