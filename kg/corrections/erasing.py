@@ -166,8 +166,9 @@ class Eraser:
 
 def erase_dangling_facts(change: Change) -> None:
     """A fact in other scopes, even hidden ones, may have a forgotten note or fact as an end, and quote it."""
+    _unlink_sessions(change)
     checked: set[NamedNode] = set()
-    while gone := _erased_claims(change) - checked:
+    while gone := _erased(change, KGS.Fact, KGS.Note) - checked:
         checked |= gone
         change.see_everything()
         erasers: dict[ScopeSet, Eraser] = {}
@@ -179,13 +180,20 @@ def erase_dangling_facts(change: Change) -> None:
             eraser.finish()
 
 
-def _erased_claims(change: Change) -> set[NamedNode]:
+def _unlink_sessions(change: Change) -> None:
+    """What was remembered in a session may lie in other scopes than the session."""
+    for session in _erased(change, KGS.Session):
+        change.see_everything()
+        for record in list(change.view.having(KGS.session, session)):
+            if graphs.records_graph(record.scopes) not in change.erasure.graphs:
+                change.erase_property(record.iri, KGS.session, session, record.scopes)
+
+
+def _erased(change: Change, *types: NamedNode) -> set[NamedNode]:
     if not change.erasure:
         return set()
     return {
         quad.subject
         for quad in change.draft.delta.removed
-        if quad.predicate == RDF.type
-        and quad.object in (KGS.Fact, KGS.Note)
-        and isinstance(quad.subject, NamedNode)
+        if quad.predicate == RDF.type and quad.object in types and isinstance(quad.subject, NamedNode)
     }

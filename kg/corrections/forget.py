@@ -1,34 +1,29 @@
 """Erasure. Unlike a retraction it leaves only a tombstone, at every `as_of`."""
 
-from collections.abc import Iterable, Sized
-from typing import Literal
+from collections.abc import Sized
 
 from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.corrections.erasing import Eraser
 from kg.corrections.reach import Reach
+from kg.corrections.tombstones import leave_tombstone
 from kg.corrections.twins import twins_of
 from kg.memory.copies import copies_of, is_shared_description
 from kg.memory.ending import holding_after
 from kg.memory.entities import is_entity
 from kg.memory.facts import as_fact
-from kg.memory.records import Paging, Record, common_fields, record_type
 from kg.memory.resolving import unknown
 from kg.memory.rows import end_row
-from kg.memory.scope_rows import holds_data
-from kg.model.errors import conflict, invalid, quoted
-from kg.model.scopes import Role, ScopeSet
-from kg.model.terms import KGS, OWL, PROV, RDF
+from kg.model.errors import conflict, invalid
+from kg.model.terms import KGS, OWL, PROV
 from kg.model.words import clipped
 from kg.operations.arguments import (
     Name,
     Prose,
     Reply,
     ScopeLabel,
-    ScopeNames,
     TermName,
-    Value,
     Write,
     Written,
     optional,
@@ -91,7 +86,7 @@ def forget(change: Change, request: Forget) -> Forgotten:
     names = _names(view, doomed[:_REFS_SHOWN]) if request.dry_run else {}
     for scopes, eraser in erasers.items():
         eraser.finish()
-        _leave_tombstone(change, iri, request.reason, scopes, _other_refs(view, eraser) - {iri})
+        leave_tombstone(change, iri, request.reason, scopes, _other_refs(view, eraser) - {iri})
     staying = [one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one)]
     shared = copies_of(view, doomed)
     remaining, copies = staying[:_REFS_SHOWN], shared[:_REFS_SHOWN]
@@ -164,58 +159,3 @@ def _other_refs(view: View, eraser: Eraser) -> set[NamedNode]:
     erased = eraser.doomed.values()
     elsewhere = (view.iris.from_ref(ref) for one in erased for ref in one.texts(KGS.renderedAs))
     return {*filter(None, elsewhere), *(one.iri for one in erased if one.terms(OWL.sameAs))}
-
-
-def _leave_tombstone(
-    change: Change,
-    forgotten: NamedNode | str,
-    reason: str | None,
-    scopes: ScopeSet,
-    also: Iterable[NamedNode] = (),
-) -> None:
-    said = {KGS.forgot: forgotten, KGS.forgotAlso: sorted(also, key=str), KGS.reason: reason}
-    change.create("tombstones", {RDF.type: KGS.Tombstone, **said}, scopes)
-
-
-class ForgetScope(Write):
-    scope: ScopeNames = required("The scope to erase, with every intersection that includes it.")
-    confirm: Value = required("The scope's name again, or true.")
-    reason: Prose | None = optional("Kept in the tombstone.")
-
-
-class ScopeForgotten(Written):
-    found: bool
-
-
-@operation(group="memory", effect=Effect.ERASE)
-def forget_scope(change: Change, request: ForgetScope) -> ScopeForgotten:
-    """Erase every record and user graph of one scope, from every past too."""
-    change.caller.require(Role.ADMIN, change.scopes)
-    name = ",".join(request.scope)
-    if request.confirm is not True and request.confirm not in (name, request.scope, "true"):
-        raise invalid(f"This erases all of {quoted(name)} for good. Pass that name as confirm to go on.")
-    change.see_everything()
-    doomed = [
-        scopes
-        for scopes in change.view.scope_sets
-        if scopes >= change.scopes and holds_data(change.view, scopes)
-    ]
-    for scopes in doomed:
-        change.erase_scope_set(scopes)
-    if doomed:
-        _leave_tombstone(change, name, request.reason, change.scopes)
-    return ScopeForgotten(found=bool(doomed))
-
-
-class TombstoneRecord(Record):
-    type: Literal["tombstone"] = "tombstone"
-    forgot: str
-    reason: str | None
-
-
-@record_type("tombstones")
-def tombstone_record(view: View, iri: NamedNode, paging: Paging) -> TombstoneRecord:
-    tombstone = view.descriptions(iri)[0]
-    record = tombstone.node(KGS.forgot)
-    forgot = view.iris.ref(record) if record else tombstone.text(KGS.forgot)
-    return TombstoneRecord(**common_fields(view, tombstone), forgot=forgot, reason=tombstone.text(KGS.reason))

@@ -232,3 +232,18 @@ def test_a_working_context_is_replaced_whole_and_a_typo_shows(memory):
     }
     page = memory.list_working_contexts(project="kg", limit=1)
     assert memory.list_working_contexts(cursor=page["next_cursor"])["contexts"][0]["session"] == "monday"
+
+
+@pytest.mark.parametrize("whole_scope", [False, True])
+def test_a_forgotten_session_leaves_no_link_on_notes_in_other_scopes(memory, whole_scope):
+    session = memory.session_start(session="s", scope="ours")["ref"]
+    written = memory.remember(text="It rained.", session=session, scope="other")
+    links = "SELECT * { ?record kgs:session ?session }"
+    assert memory.sparql(query=links)["rows"]
+    if whole_scope:
+        memory.forget_scope(scope="ours", confirm=True)
+    else:
+        memory.forget(ref=session)
+    assert memory.sparql(query=links)["rows"] == []
+    assert memory.sparql(query=links, as_of=written["commit"])["rows"] == []
+    assert memory.get(ref=written["note"]["ref"])["text"] == "It rained."
