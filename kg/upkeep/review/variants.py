@@ -13,6 +13,12 @@ _LETTERS_PER_SLIP = 5
 _SHORTEST_WORD = 3
 _FIRST_SYLLABIC_LETTER = "\u0900"
 """From here on a letter is mostly a syllable or a word, and another one makes another name."""
+_LONG_WORD = 8
+"""Two words this long seldom differ in one letter by chance."""
+_ALIKE_IN_SOUND = ("aeiouy", "ckq", "csz", "bpv", "fvw", "dt", "gj", "gk", "ijy", "lr", "mn")
+_KEYBOARD = "qawsedrftgyhujikolp", "azsxdcfvgbhnjmk"
+"""Two rows each, zigzagging, so that any three keys in turn touch one another."""
+_NEIGHBOURING_KEYS = [keys[start : start + 3] for keys in _KEYBOARD for start in range(len(keys) - 2)]
 _MINOR_WORDS = {"of", "and", "for", "the", "de"}
 _CONTRASTING_PREFIXES = (
     ("", "de", "dis", "im", "in", "non", "re", "un"),
@@ -80,11 +86,21 @@ def _is_slip(one: str, other: str, among_others: bool) -> bool:
     short, long = sorted((one, other), key=len)
     if len(short) < _SHORTEST_WORD or max(one + other) >= _FIRST_SYLLABIC_LETTER:
         return False
+    if not among_others and len(long) < _LONG_WORD and _has_unlikely_letter(one, other):
+        return False
     slips = OSA.distance(short, long)
     if len(long) >= _LETTERS_PER_SLIP:
         return slips <= len(long) // _LETTERS_PER_SLIP
     is_swapped_or_doubled = set(short) == set(long) and len(long) > _SHORTEST_WORD
     return slips == 1 and (is_swapped_or_doubled or (among_others and len(short) < len(long)))
+
+
+def _has_unlikely_letter(one: str, other: str) -> bool:
+    """`Iceland` and `Ireland`: neither the ear nor the finger takes one of those letters for the other."""
+    differing = [{*pair} for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+    if len(one) != len(other) or len(differing) != 1 or not (one + other).isascii():
+        return False
+    return not any(differing[0] <= set(group) for group in (*_ALIKE_IN_SOUND, *_NEIGHBOURING_KEYS))
 
 
 def _is_abbreviated(first: Spelling, second: Spelling) -> bool:
