@@ -10,7 +10,8 @@ from kg.documents.markdown import Link, Observation
 from kg.documents.targets import Target
 from kg.memory.documents import Document
 from kg.memory.entities import Entity, is_of_kind, read_entity
-from kg.memory.merges import survivor
+from kg.memory.facts import Fact
+from kg.memory.merges import end_in_force, survivor
 from kg.memory.naming import create
 from kg.memory.payloads import EntityDetails
 from kg.memory.predicates import Predicates
@@ -31,6 +32,12 @@ class Claim:
     predicate: NamedNode
     object: NamedNode | Literal
     attributes: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+def claim_of(view: View, fact: Fact) -> Claim:
+    """As a document would make it today, after any merges."""
+    subject, end = survivor(view, fact.subject, fact.scopes), end_in_force(view, fact.object, fact.scopes)
+    return Claim(subject, fact.predicate, end)
 
 
 def defined_predicate(view: View, words: str) -> Predicate | None:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 
 from pyoxigraph import NamedNode
 
-from kg.documents.claims import Claim, Claims
+from kg.documents.claims import Claim, Claims, claim_of
+from kg.documents.forgotten import mark_forgotten, release_forgotten, unforgotten
 from kg.documents.markdown import Markdown
 from kg.documents.targets import Targets, link_keys, linking_to
 from kg.memory.documents import Document, as_document
 from kg.memory.ending import end_facts, holding_after
 from kg.memory.facts import Fact, as_fact
-from kg.memory.merges import end_in_force, survivor
 from kg.memory.predicates import Predicates
 from kg.memory.stating import Statement, state
 from kg.model.scopes import ScopeSet
@@ -42,7 +42,7 @@ class Linker:
     def link(self, document: Document, markdown: Markdown) -> None:
         """State what it newly says, and end what it no longer says.
 
-        A fact that was retracted or superseded is not stated again while its line stays as it is.
+        A fact that was retracted, superseded or forgotten is not stated again while its line stays.
         """
         claims = Claims(self._change, document, self._predicates)
         links = {(link.target, link.is_wikilink, link.predicate): link for link in markdown.links}.values()
@@ -59,7 +59,7 @@ class Linker:
         )
         obsolete, stated = [], set()
         for fact in (one for one in facts_of(self._view, document) if not one.triples.terms(KGS.dropped)):
-            claim = wanted.get(self._claim_of(fact))
+            claim = wanted.get(claim_of(self._view, fact))
             if claim is None or not (fact.trust in (document.trust, ASSERTED) or self._is_retracted(fact)):
                 obsolete.append(fact)
             elif claim.attributes == fact.attributes:
@@ -67,6 +67,7 @@ class Linker:
             elif not holding_after(self._view, [fact], self._change.commit.time):
                 obsolete.append(fact)
         self._let_go(document, obsolete)
+        release_forgotten(self._change, document, wanted)
         self._state(document, [claim for claim in wanted if claim not in stated])
 
     def follow(self, names: Collection[str], done: Collection[NamedNode] = ()) -> None:
@@ -92,12 +93,6 @@ class Linker:
         last = {(one.subject, one.predicate) if is_single(one.predicate) else one: one for one in claims}
         return {one: one for one in last.values()}
 
-    def _claim_of(self, fact: Fact) -> Claim:
-        view, scopes = self._view, self._scopes
-        return Claim(
-            survivor(view, fact.subject, scopes), fact.predicate, end_in_force(view, fact.object, scopes)
-        )
-
     def _is_retracted(self, fact: Fact) -> bool:
         return fact.is_withdrawn or fact.end(self._view) <= self._change.commit.time
 
@@ -115,7 +110,7 @@ class Linker:
         end_facts(self._change, ending, self._change.commit.time)
 
     def _state(self, document: Document, claims: Iterable[Claim]) -> None:
-        for claim in claims:
+        for claim in unforgotten(document, claims):
             statement = Statement(
                 self._scopes,
                 claim.subject,
@@ -145,7 +140,7 @@ def _naming(record: Description) -> list[object]:
 
 
 def follow_entities(change: Change) -> None:
-    """Whichever operation names an entity or promotes a document, the links follow in the same commit."""
+    """Whichever operation names an entity, promotes a document or erases its facts, the links follow."""
 
     def is_not_rewritten(after: Description) -> bool:
         if not as_document(after):
@@ -153,6 +148,7 @@ def follow_entities(change: Change) -> None:
         before = change.before.describe(after.iri, after.scopes)
         return all(before.terms(one) == after.terms(one) for one in (KGS.revision, KGS.path))
 
+    mark_forgotten(change)
     written, drafted = change.scopes, list(change.draft.descriptions.values())
     for scopes, names in changed_names(change, is_not_rewritten).items():
         if linking_to(change.view, names, scopes):

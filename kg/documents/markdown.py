@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_PASTED_BULLET = re.compile(r"(?<![^\r\n])([ \t]*[-*+])\xa0")
+"""Text from a web page has a no-break space there, with which CommonMark sees no list."""
 _TICKS = re.compile(r"`+")
 _HTML_CODE = re.compile(r"<(code|pre)\b[^<>]*>(?:(?!<\1\b).)*?</\1>", re.DOTALL | re.IGNORECASE)
 _WIKILINK = re.compile(r"(?<!\\)(!?)\[\[([^\[\]\r\n\0]{1,2000})\]\]")
@@ -94,7 +96,7 @@ class Markdown:
     def _blocks(self) -> list[_Block]:
         prose, offset = self.prose, len(self.body) - len(self.prose)
         starts = [0, *(match.end() for match in _LINE_END.finditer(prose)), len(prose)]
-        tokens, blocks = _parser().parse(prose), []
+        tokens, blocks = _parser().parse(_PASTED_BULLET.sub(r"\1 ", prose)), []
         for index, token in enumerate(tokens):
             if token.type == "inline" and token.map:
                 start, end = (starts[line] for line in token.map)

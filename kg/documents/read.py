@@ -161,7 +161,7 @@ def _age(document: Document) -> str:
 def _matches(document: Document, request: ListDocuments) -> bool:
     wanted = folded((request.tag or "").lstrip("#")) + "/"
     return (
-        folded(document.path).startswith(folded(request.prefix or ""))
+        folded(document.path).startswith(folded((request.prefix or "").removeprefix("./").lstrip("/")))
         and request.pinned in (None, document.is_pinned)
         and (not request.tag or any(folded(tag + "/").startswith(wanted) for tag in document.tags))
     )

@@ -214,3 +214,32 @@ def test_a_link_names_every_way_in_which_its_target_is_written(memory):
     [link] = memory.read_document(path="index.md")["links"]
 
     assert (link["target"], link["other_targets"]) == ("Ada", ["ada", "people/Ada.md"])
+
+
+@pytest.mark.parametrize("line", ["- [pin] 4711\n", "- depends_on [[Billing]]\n"])
+def test_a_forgotten_fact_stays_out_until_its_line_is_written_anew(memory, line):
+    memory.write_document(path="Billing.md", body="")
+    memory.write_document(path="Shop.md", body=f"Open.\n\n{line}")
+    before = facts(memory)
+    [doomed] = [one for one in memory.list_facts()["facts"] if one["predicate"] != "links_to"]
+    memory.forget(ref=doomed["ref"])
+    left = facts(memory)
+
+    memory.edit_document(path="Shop.md", old="Open.", new="Closed.")
+    memory.move_document(path="Shop.md", to="old/Shop.md")
+    assert facts(memory) == left != before
+
+    memory.edit_document(path="old/Shop.md", old=line, new="Gone.")
+    memory.edit_document(path="old/Shop.md", old="Gone.", new=line)
+    assert facts(memory) == before
+
+
+def test_a_list_that_was_pasted_with_no_break_spaces_still_declares_its_facts(memory):
+    memory.write_document(path="Ada.md", body="-\xa0[home]\xa0Porto\r\n-\xa0[tea]\xa0green")
+    assert facts(memory) == [("Ada", "home", "Porto"), ("Ada", "tea", "green")]
+
+
+@pytest.mark.parametrize("prefix", ["people/", "/people", "./People/"])
+def test_a_prefix_may_start_at_the_root(memory, prefix):
+    memory.write_document(path="people/Ada.md", body="")
+    assert len(memory.list_documents(prefix=prefix)["documents"]) == 1
