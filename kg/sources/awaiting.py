@@ -11,22 +11,16 @@ from kg.model.errors import KgError
 from kg.model.scopes import EVERYTHING, Caller
 from kg.model.settings import Settings
 from kg.model.terms import KGS, RDF
+from kg.sources.clearing import clear_reasons as clear_reasons
+from kg.sources.connections import SYNC as SYNC
 from kg.sources.extraction import EXTRACT, default_extractor
 from kg.storage.change import Change
 from kg.storage.database import DATABASE_ERRORS
 from kg.storage.jobs import QUEUE_EXTRACTIONS, Jobs
 from kg.storage.store import Store
 
-SYNC = "sync"
-
 _CHOOSE_FOR_THEMSELVES = (EXTRACT, SYNC)
-_CLEARED = (
-    "Its reason was cleared by a forget, since it might quote what was erased. retry_job runs it again."
-)
-WARNINGS_CLEARED = "Earlier warnings were cleared by a forget, since they might quote what was erased."
 _queueing = threading.Lock()
-clearing = threading.Lock()
-"""Held to save a sync's warnings, so that none from before a forget is saved after they were cleared."""
 
 
 def extraction_job(
@@ -41,17 +35,6 @@ def extraction_job(
 def await_extraction(change: Change, note: NamedNode, settings: Settings) -> None:
     for description in change.view.descriptions(note):
         change.set(note, {KGS.awaitsExtraction: default_extractor(settings)}, description.scopes)
-
-
-def clear_reasons(jobs: Jobs) -> None:
-    """Never raises, since the erasure is durable by now."""
-    with suppress(*DATABASE_ERRORS), clearing:
-        for kind in (EXTRACT, SYNC):
-            jobs.replace_errors(kind, _CLEARED)
-        for job in jobs.with_results(SYNC):
-            if job.result and job.result["warnings"]:
-                jobs.revise_result(job.id, job.result | {"warnings": [WARNINGS_CLEARED]})
-        jobs.drop_overwritten()
 
 
 class Awaiting:
@@ -83,7 +66,7 @@ class Awaiting:
         """Do what the last owner may have died before. A store that cannot do it yet must still open."""
         with suppress(*DATABASE_ERRORS, KgError):
             if store.layers.journal.erased_through == store.last_commit.number:
-                clear_reasons(jobs)
+                clear_reasons(jobs, store)
             self.queue(store, jobs)
 
     def queue(self, store: Store, jobs: Jobs) -> None:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from kg.corrections.references import Uri
 from kg.model.errors import did_you_mean, invalid, quoted
@@ -42,10 +42,17 @@ def _with_shelf_life(text: str) -> str:
     )
 
 
+def _unless_blank(value: object) -> object:
+    """There is nothing to say of a deleted item."""
+    return None if isinstance(value, str) and not value.strip() else value
+
+
 class Capture(OutsideWrite):
     uri: Uri = required("Where the item lives, with its scheme.")
     connector: Annotated[TermName, AfterValidator(_with_shelf_life)] = required(f"{', '.join(SHELF_LIVES)}.")
-    summary: Text | None = optional("What it says. Needed unless state withdraws it.")
+    summary: Annotated[Text | None, BeforeValidator(_unless_blank)] = optional(
+        "What it says. Needed unless state withdraws it."
+    )
     content_hash: Name | None = optional("Any digest or version of it. Default: the summary's SHA-256.")
     state: Literal["active", "deleted", "access_revoked"] = optional("The last two withdraw it.", "active")
     title: Name | None = rare("What it is called.")

@@ -12,10 +12,10 @@ from kg.model.terms import KGS, PROV
 from kg.operations.arguments import Answer, Name, Read, Reply, TermName, Written, optional, rare, required
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
-from kg.sources.awaiting import SYNC
 from kg.sources.capture import SHELF_LIVES
 from kg.sources.connections import (
     CONNECTORS,
+    SYNC,
     Connection,
     ConnectionRow,
     connection_row,
@@ -24,7 +24,8 @@ from kg.sources.connections import (
 )
 from kg.sources.destination import OutsideWrite, mandate
 from kg.sources.items import digest
-from kg.sources.syncing import Run, SyncReport
+from kg.sources.sync_report import SyncReport, report_in
+from kg.sources.syncing import Run
 from kg.storage.change import Change
 from kg.storage.job_table import JobState
 from kg.storage.view import View
@@ -94,14 +95,14 @@ def sync(call: Call, request: Connect) -> Synced:
         raise invalid(f"{connector.name} has {len(known)} connections: {shown}. Give path or scope.")
     if known:
         return _start(call, SYNC, request, known[0])
-    if path is None and connector.path is not None:
+    if path is None and connector.path_help is not None:
         raise not_found(f"{connector.name} is not connected yet. Run connect with a path.")
     return _start(call, SYNC, request, Connection(connector, path, request.destination(call.caller)))
 
 
 def _start(call: Call, name: str, request: Connect, connection: Connection) -> Synced:
     settings, caller = call.services.settings, call.caller
-    if connection.connector.path is None and not caller.holds_every_role:
+    if connection.connector.path_help is None and not caller.holds_every_role:
         raise forbidden(
             f"{connection.connector.name} uses the server's own key, so only its owner may run it."
         )
@@ -113,7 +114,7 @@ def _start(call: Call, name: str, request: Connect, connection: Connection) -> S
     about["scope"] = caller.label(connection.scopes)
     if request.dry_run:
         bounds = request.max_items, extractions
-        run = Run(call.services.store, settings, caller, connection, *bounds, None, lambda *_: None)
+        run = Run(call.services.store, settings, caller, connection, *bounds, None)
         return Synced(**dict(run.run()), **about)
 
     def register(change: Change) -> _Connected:
@@ -127,7 +128,8 @@ def _start(call: Call, name: str, request: Connect, connection: Connection) -> S
     id = _job(call, connection, request, extractions)
     call.services.jobs.wait_for(id, request.wait)
     job = job_named(call, id)
-    reply = Synced(**job.result or {}, **about, job=job_row(job).ref, state=job.state, error=job.error)
+    so_far = dict(report_in(job.result or {}))
+    reply = Synced(**so_far, **about, job=job_row(job).ref, state=job.state, error=job.error)
     reply.commit = reply.commit or commit
     return reply
 
@@ -159,7 +161,7 @@ class CapturedSystem(Reply):
 class ConnectorRow(Reply):
     name: str
     description: str
-    path: str | None
+    path_help: str | None
     """What its path names; None if it takes none."""
     connections: list[ConnectionRow]
 
@@ -178,7 +180,7 @@ def list_connectors(view: View, request: Read) -> Connectors:
             ConnectorRow(
                 name=one.name,
                 description=one.description,
-                path=one.path,
+                path_help=one.path_help,
                 connections=[row for row in rows if row.connector == one.name],
             )
             for one in CONNECTORS.values()

@@ -23,6 +23,7 @@ from kg.sources.ledger import Ledger
 from kg.storage.description import Description
 from kg.storage.view import View
 
+SYNC = "sync"
 CONNECTORS = {one.name: one for one in (GIT, CLAUDE_CHATS, GRANOLA, MARKDOWN)}
 
 
@@ -55,10 +56,10 @@ class Connection:
 
 
 def path_for(settings: Settings, connector: Connector, path: str | None) -> str | None:
-    if connector.path is None and path is not None:
+    if connector.path_help is None and path is not None:
         raise invalid(f"{connector.name} takes no path. Leave it out.")
-    if connector.path is not None and path is None:
-        raise invalid(f"{connector.name} needs a path. {connector.path}")
+    if connector.path_help is not None and path is None:
+        raise invalid(f"{connector.name} needs a path. {connector.path_help}")
     return str(permitted_path(settings, path)) if path else None
 
 

@@ -16,6 +16,7 @@ from kg.sources.awaiting import extraction_job
 from kg.sources.destination import mandate
 from kg.sources.extraction import EXTRACT, default_extractor
 from kg.sources.language_model import require_model
+from kg.sources.outline import is_prose
 from kg.storage.change import Change
 from kg.storage.job_table import JobState
 from kg.storage.periods import PROPOSED
@@ -55,6 +56,11 @@ def extract(call: Call, request: Extract) -> Extracting:
         payload = Payload(text=request.text, observed_at=request.observed_at)
         noted = write_note(change, payload, source, PROPOSED, None)
         note = NoteWritten(ref=change.view.iris.ref(noted.iri), outcome=noted.outcome)
+        if extractor == "outline" and is_prose(request.text):
+            change.warn(
+                "The outline finds nothing in prose, so this is only kept as a note. Write lines like "
+                "Ada:Person --works_at--> Acme:Organization, or set extractor_url for a model."
+            )
         return Extracting(note=note, extractor=extractor)
 
     reply = Extracting.model_validate(call.write(EXTRACT, request, keep_text))

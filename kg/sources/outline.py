@@ -36,6 +36,10 @@ class Outline:
         return [EntityInput(name=name, kind=kind) for name, kind in dict.fromkeys(ends) if name and kind]
 
 
+def is_prose(text: str) -> bool:
+    return "-->" not in text and not declarations(text).kinds
+
+
 def read_outline(text: str) -> Outline:
     outline = Outline(declarations(text))
     for number, line in prose_lines(text):

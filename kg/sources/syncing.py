@@ -2,62 +2,36 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.memory.declarations import Declarations
-from kg.memory.job_records import RESULT_READERS
 from kg.memory.predicates import Predicates
 from kg.model import limits
-from kg.model.errors import KgError, not_found, quoted
+from kg.model.errors import KgError, not_found
 from kg.model.scopes import Caller, Role
 from kg.model.settings import Settings
 from kg.model.terms import KGS
 from kg.model.values import to_literal
-from kg.operations.arguments import Reply
-from kg.sources.awaiting import SYNC, WARNINGS_CLEARED, await_extraction, clearing
-from kg.sources.connections import Connection
+from kg.sources.awaiting import await_extraction
+from kg.sources.clearing import saving_reports
+from kg.sources.connections import SYNC, Connection
 from kg.sources.connectors.feed import Reading
 from kg.sources.destination import acting
 from kg.sources.interruption import Interruption
 from kg.sources.items import Item
 from kg.sources.ledger import Standing
+from kg.sources.sync_report import Progress, SyncReport, report_in
 from kg.storage.change import Change
 from kg.storage.description import Description
-from kg.storage.job_table import Job
+from kg.storage.job_table import Job, Result
 from kg.storage.jobs import Jobs, Report
 from kg.storage.store import Intent, Store
 
 _BATCH_ITEMS = 50
-_WARNINGS_SHOWN = 50
 _FAULTS_OF_AN_ITEM = ("E_VALIDATION", "E_NOT_FOUND", "E_CONFLICT", "E_TOO_LARGE")
-
-
-class SyncReport(Reply):
-    """Items by what became of them, then the records that are new."""
-
-    created: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    ended: int = 0
-    """They have left the source."""
-    forgotten: int = 0
-    """They were forgotten here, and stay out."""
-    notes: int = 0
-    entities: int = 0
-    facts: int = 0
-    extractions: int = 0
-    more: bool = False
-    """True if max_items was reached and others are waiting."""
-    watermark: str | None = None
-    commit: str | None = None
-    """The last one."""
-    warnings: list[str] = Field(default_factory=list)
-
-
-RESULT_READERS[SYNC] = lambda view, result: SyncReport(**result)
 
 
 @dataclass
@@ -70,13 +44,13 @@ class Run:
     max_extractions: int
     job: str | None
     """None for a dry run."""
-    progress: Callable[[int, int, SyncReport], None]
+    save: Callable[[Result], None] = lambda result: None
+    progress: Report = lambda done, total: None
 
     def run(self) -> SyncReport:
         with self.store.reading(self.caller, self._scope_names) as view:
             record = self.connection.record(view)
         self._report, self._done, self._total = self._report_so_far(record), 0, 0
-        self._erased_through = self.store.layers.journal.erased_through
         self._would_create: set[tuple[str, str | None]] = set()
         path, interruption = self.connection.real_path(self.settings), Interruption(self._tell)
         feed = self.connection.connector.read(
@@ -96,44 +70,37 @@ class Run:
                 break
         self._done = self._total = self._done if self._report.more else self._total
         self._tell()
-        return self._report
+        return report_in(self._report.model_dump())
 
     @property
     def _scope_names(self) -> list[str]:
         return [self.caller.scope_name(scope) for scope in self.connection.scopes]
 
-    def _report_so_far(self, record: Description) -> SyncReport:
+    def _report_so_far(self, record: Description) -> Progress:
         """A job that starts again after a crash keeps to its bounds, and counts what it had written."""
         last = record.value(KGS.lastRun) or {}
         counts = last["counts"] if self.job and last.get("job") == self.job else {}
-        return SyncReport(**counts, watermark=record.text(KGS.watermark))
+        return Progress(**counts, watermark=record.text(KGS.watermark))
 
     def _tell(self) -> None:
-        with clearing:
-            self._notice_erasure()
-            self.progress(self._done, self._total, self._report)
-
-    def _notice_erasure(self) -> None:
-        before, self._erased_through = self._erased_through, self.store.layers.journal.erased_through
-        if self._report.warnings and before != self._erased_through:
-            self._report.warnings = [WARNINGS_CLEARED]
+        with self.store.reading(self.caller, self._scope_names) as view, saving_reports:
+            if self.job and self._report.warnings and not self.connection.record(view):
+                raise _disconnected()
+            self._report.leave_out_forgotten(view, self.connection.ledger)
+            self.save(self._report.model_dump())
+        self.progress(self._done, self._total)
 
     def _skip(self, id: str, reason: str) -> None:
         """An item that was forgotten is not named again."""
-        self._notice_erasure()
         with self.store.reading(self.caller, self._scope_names) as view:
             is_forgotten = self.connection.ledger.is_forgotten(view, id)
         if is_forgotten:
             self._report.forgotten += 1
         else:
-            self._warn(f"Skipped {quoted(id)}: {reason}")
+            self._report.skip(id, reason)
 
     def _warn(self, warning: str) -> None:
-        warnings = self._report.warnings
-        if len(warnings) < _WARNINGS_SHOWN:
-            warnings.append(warning)
-        elif len(warnings) == _WARNINGS_SHOWN:
-            warnings.append("Further warnings are left out.")
+        self._report.warn(warning)
 
     def _write_what_can_be(self, batch: Sequence[Item]) -> None:
         """An item whose entities or facts are refused is still kept as text, and holds up no other."""
@@ -170,7 +137,7 @@ class Run:
                 if report.more:
                     break
             if change.draft.delta:
-                self._save(change, report)
+                self._record(change, report)
             return {"notes": notes}
 
         reply = self.store.write(Intent(self.caller, SYNC, self.connection.scopes, not self.job), build)
@@ -213,7 +180,7 @@ class Run:
             await_extraction(change, kept.note, self.settings)
         return kept.note
 
-    def _save(self, change: Change, report: SyncReport) -> None:
+    def _record(self, change: Change, report: SyncReport) -> None:
         counts = report.model_dump(
             include={"created", "updated", "ended", "notes", "entities", "facts", "extractions"}
         )
@@ -254,9 +221,6 @@ def run_sync(store: Store, settings: Settings, jobs: Jobs, job: Job, report: Rep
         if not (record := view.describe(NamedNode(job.payload["connection"]), scopes)):
             raise _disconnected()
 
-    def progress(done: int, total: int, so_far: SyncReport) -> None:
-        jobs.revise_result(job.id, so_far.model_dump())
-        report(done, total)
-
     bounds = job.payload["max_items"], job.payload["max_extractions"]
-    Run(store, settings, caller, Connection.of(record), *bounds, job.id, progress).run()
+    save = partial(jobs.revise_result, job.id)
+    Run(store, settings, caller, Connection.of(record), *bounds, job.id, save, report).run()

@@ -95,3 +95,9 @@ def test_history_shows_the_note_and_not_the_bookkeeping(memory):
     memory.capture(**PAGE)
 
     assert sorted(one["type"] for one in memory.history()["commits"][0]["changes"]) == ["note", "source"]
+
+
+def test_a_withdrawal_may_give_an_empty_summary(memory):
+    item = {"uri": "https://notion.so/plan", "connector": "notion"}
+    memory.capture(**item, summary="Billing ships in May.")
+    assert memory.capture(**item, summary="", state="deleted")["outcome"] == "withdrawn"

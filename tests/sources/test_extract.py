@@ -215,3 +215,8 @@ def test_any_line_is_a_fact_or_skipped_or_prose(text):
 def test_the_parts_of_a_text_are_short_and_lose_nothing(text):
     assert "".join(parts(text)) == text
     assert max(map(len, parts(text))) <= 8_000
+
+
+def test_the_outline_says_that_it_finds_nothing_in_prose(memory):
+    assert "finds nothing in prose" in memory.extract(text="Ada works at Acme.")["warnings"][0]
+    assert memory.extract(text="# Queues\n- Type Decision")["warnings"] == []

@@ -73,6 +73,25 @@ def test_a_forget_leaves_no_name_in_a_syncs_warnings_then_or_later(memory, root,
     assert not [file for file in (directory / "state").iterdir() if b"salary" in file.read_bytes()]
 
 
+def test_a_forget_takes_only_the_warnings_about_what_it_erased(memory, root, directory):
+    (root / "salary.md").write_text("The pay is secret.")
+    sync(memory, root)
+    [note] = memory.find(type="note")["items"]
+    for name in ("salary.md", "photo.md"):
+        (root / name).write_bytes(b"\0\1\2")
+    warned = sync(memory, root)
+
+    def warnings():
+        return memory.get(ref=warned["job"])["result"]["warnings"]
+
+    memory.forget(ref=memory.remember(text="Unrelated.")["note"]["ref"])
+    assert warnings() == warned["warnings"]
+    memory.forget(ref=note["ref"])
+    assert ["photo" in one or "salary" in one for one in warnings()] == [True, False]
+    memory.forget_scope(scope="personal", confirm=True)
+    assert not [file for file in (directory / "state").iterdir() if b"photo" in file.read_bytes()]
+
+
 def test_the_same_idempotency_key_gives_the_first_report(memory, root):
     (root / "a.md").write_text("Lunch is at noon.")
     first = sync(memory, root, idempotency_key="k")

@@ -36,7 +36,7 @@ class Feed:
 class Connector:
     name: str
     description: str
-    path: str | None
+    path_help: str | None
     """What its path names; None if it takes none."""
     check: Callable[[Settings, Path], object]
     """Raises at once what a job would fail on, as far as that is quick to find."""
