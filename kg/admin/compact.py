@@ -44,7 +44,7 @@ def compact_store(call: Call, request: CompactStore) -> StoreCompacted:
     directory, commit = services.store.directory, last_commit(services)
     before = bytes_under(directory)
     with services.copying.alone(), reporting_disk_errors("compaction"):
-        renew_layers(call, keep_closures=True)
+        renew_layers(call)
         drop_abandoned_drafts(services.store, services.vault)
         services.blobs.sweep()
         services.clear_findings()

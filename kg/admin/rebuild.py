@@ -30,15 +30,14 @@ def rebuild_store(call: Call, request: RebuildStore) -> StoreRebuilt:
     return StoreRebuilt(ok=not problems, commit=last_commit(services), problems=problems)
 
 
-def renew_layers(call: Call, *, keep_closures: bool = False) -> None:
+def renew_layers(call: Call) -> None:
     services = call.services
     if damage := in_journal(services):
         raise unavailable(
             f"Nothing was changed, since the journal is damaged ({damage[0].examples[0]}). Restore a backup."
         )
     with maintaining(call) as maintenance:
-        if keep_closures:
-            maintenance.keep_closures()
+        maintenance.keep_closures()
         maintenance.renew()
     services.workers.retire()
     services.embeddings.catch_up()

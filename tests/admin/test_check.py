@@ -11,6 +11,7 @@ from kg.model.errors import KgError
 from kg.model.terms import KGS, RDFS
 from kg.storage import graphs
 from tests.support.facts import say
+from tests.support.inference import count, insert
 from tests.support.maintained import preserve
 from tests.support.memory import Memory
 from tests.support.shell import Shell
@@ -197,3 +198,12 @@ def test_a_replay_that_the_disk_has_no_room_for_is_refused(directory):
         for operation in ("check_store", "rebuild_store", "compact_store"):
             with pytest.raises(KgError, match=r"E_UNAVAILABLE.*Free disk space"):
                 memory.call(operation)
+
+
+def test_a_rebuild_keeps_what_reason_inferred(memory):
+    insert(memory, ":uncle owl:propertyChainAxiom (:parent :brother) . :ann :parent :bo . :bo :brother :cy .")
+    memory.reason()
+    memory.wait_for_idle()
+    memory.rebuild_store()
+
+    assert count(memory, ":ann :uncle :cy") == 1
