@@ -116,9 +116,9 @@ def _chosen(view: View, request: ExportRdf, warnings: list[str]) -> list[UserGra
     ]
     others = [name for name in names if all(graph.name.value != name for graph in chosen)]
     if request.graph is None and (others or not chosen):
-        listed = f"graph for one of {', '.join(others[:_NAMED])}, trig for all, or " if others else ""
+        listed = f" Set graph to one of {', '.join(others[:_NAMED])}, or format to trig for all of them."
         warnings.append(
-            f"This is your default graph{'' if chosen else ', which is empty'}. Ask with {listed}"
-            "ontology and individuals for the vocabulary and the memory."
+            f"This is your default graph{'' if chosen else ', which is empty'}.{listed if others else ''} "
+            "For the vocabulary set ontology, and for the remembered entities and facts individuals."
         )
     return chosen

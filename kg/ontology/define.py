@@ -4,16 +4,15 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from pyoxigraph import NamedNode
-from rapidfuzz import fuzz
 
 from kg.model.errors import conflict, invalid, quoted
-from kg.model.names import likeness, name_words, pascal_case
+from kg.model.names import likeness, pascal_case
 from kg.model.refs import local_name, parse_iri
 from kg.model.terms import KGS, OWL, RDF, RDFS, SKOS
 from kg.model.values import to_literal
-from kg.model.words import index_terms, query_terms
 from kg.ontology.definitions import CORE, IMPORT, Definition, Kind
 from kg.ontology.property_schemas import check_schema
+from kg.ontology.similar_kinds import SIMILAR, SimilarKinds
 from kg.ontology.usage import keep_names
 from kg.ontology.vocabulary import Vocabulary, vocabulary_of
 from kg.operations.arguments import (
@@ -31,9 +30,6 @@ from kg.operations.arguments import (
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 from kg.storage.graphs import VOCABULARY
-
-_ALL_BUT_IDENTICAL = 0.9
-_SIMILAR = 0.8
 
 
 class DefineKind(Write):
@@ -87,22 +83,26 @@ def define_kind(change: Change, request: DefineKind) -> KindDefined:
         existing = vocabulary.kinds.find(request.name)
     elif existing is None:
         existing = next(iter(vocabulary.kinds.candidates(iri.value)), None)
-    closest, similarity = _closest_kind(vocabulary, request)
-    if not request.force and (same := existing or _same_kind(vocabulary, request)):
+    similar = SimilarKinds(vocabulary, request.name, request.description)
+    if not request.force and (same := existing or similar.same(request.aliases or ())):
         if request.parent or request.property_schema or request.same_as or request.aliases:
-            change.warn(f"{vocabulary.name(same.iri)} exists and was left as it is. Pass force to change it.")
+            advice = (
+                "Define a kind under it." if same.origin == CORE else "Pass that name and force to change it."
+            )
+            change.warn(f"{vocabulary.name(same.iri)} exists and was left as it is. {advice}")
         return KindDefined(name=vocabulary.name(same.iri), iri=same.iri.value, outcome="reused")
     if existing and (existing.origin == IMPORT or likeness(existing.name, local_name(iri)) == 1):
         refuse_if_core(existing)
         change.define(existing.iri, _kind_properties(vocabulary, existing.iri, request))
         return KindDefined(name=vocabulary.name(existing.iri), iri=existing.iri.value, outcome="updated")
+    closest, similarity = similar.closest(request.parent)
     change.define(iri, {SKOS.prefLabel: request.name, **_kind_properties(vocabulary, iri, request)})
-    if similarity >= _SIMILAR:
+    if similarity >= SIMILAR:
         change.define(iri, {SKOS.closeMatch: closest.iri})
     keep_names(change)  # The reply's names depend on it.
     name = vocabulary_of(change.view).name
     created = KindDefined(name=name(iri), iri=iri.value, outcome="created")
-    if similarity >= _SIMILAR:
+    if similarity >= SIMILAR:
         created.close_match, created.similarity = name(closest.iri), round(similarity, 3)
     return created
 
@@ -141,40 +141,6 @@ def schema_properties(
         {**one, "position": position} for position, one in enumerate(kind.schema_versions if kind else ())
     ]
     return {KGS.propertySchema: literal, KGS.formerSchema: former, KGS.schemaVersion: []}
-
-
-def _name_likeness(kind: Kind, name: str) -> float:
-    """A plural is as good as its singular."""
-    stems = [index_terms(" ".join(name_words(one))) for one in (kind.name, name)]
-    return 1.0 if stems[0] and stems[0] == stems[1] else likeness(kind.name, name)
-
-
-def _meaning_likeness(kind: Kind, description: str) -> float:
-    first, second = (" ".join(query_terms(text)) for text in (kind.description, description))
-    return fuzz.token_sort_ratio(first, second) / 100 if first and second else 0.0
-
-
-def _same_kind(vocabulary: Vocabulary, request: DefineKind) -> Kind | None:
-    for alias in request.aliases or ():
-        if len(kinds := vocabulary.kinds.candidates(alias)) == 1:
-            return kinds[0]
-    for kind in vocabulary.kinds.by_iri.values():
-        if (
-            min(_name_likeness(kind, request.name), _meaning_likeness(kind, request.description))
-            >= _ALL_BUT_IDENTICAL
-        ):
-            return kind
-    return None
-
-
-def _closest_kind(vocabulary: Vocabulary, request: DefineKind) -> tuple[Kind, float]:
-    parent = vocabulary.kinds.find(request.parent) if request.parent else None
-    scored = (
-        (kind, max(_name_likeness(kind, request.name), _meaning_likeness(kind, request.description)))
-        for kind in vocabulary.kinds.by_iri.values()
-        if kind is not parent
-    )
-    return max(scored, key=lambda pair: pair[1])
 
 
 @operation(group="ontology", effect=Effect.WRITE, listed=True)

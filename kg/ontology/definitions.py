@@ -9,9 +9,10 @@ from typing import Any
 
 from pyoxigraph import NamedNode
 
-from kg.model.names import name_key, pascal_case, snake_case
+from kg.model.names import name_key, name_words, pascal_case, snake_case
 from kg.model.refs import local_name
 from kg.model.terms import KGS, OWL, RDF, RDFS, SKOS
+from kg.model.words import index_terms, query_terms
 from kg.ontology.axioms import best_text
 from kg.storage.description import Description
 
@@ -30,9 +31,14 @@ _OPAQUE = re.compile(r".*\d{4}.*|[A-Za-z]{0,4}[_-]?\d+|R(?=.*\d)[0-9A-Za-z]{18,}
 """As OBO, Wikidata, WebProtégé and Protégé mint them."""
 
 
+def meaning_of(description: str) -> str:
+    """The stems of the words that carry it."""
+    return " ".join(query_terms(description))
+
+
 @dataclass(frozen=True)
 class Definition:
-    """It only reads its triples; it keeps no second copy of them."""
+    """What it works out from its triples is kept: a search reads every term, and there can be thousands."""
 
     triples: Description
     origin: str
@@ -44,22 +50,25 @@ class Definition:
     @cached_property
     def name(self) -> str:
         """Another term may have the same. `Vocabulary.name` gives one that means this term alone."""
-        local = local_name(self.iri)
         if kept := self.triples.text(KGS.keepsName):
             return kept
-        if self.origin == IMPORT and self.label and _OPAQUE.fullmatch(local):
+        if self.origin == IMPORT and _OPAQUE.fullmatch(self.local_name) and self.label:
             return self.spelled(self.label)
-        return local
+        return self.local_name
+
+    @cached_property
+    def local_name(self) -> str:
+        return local_name(self.iri)
 
     @staticmethod
     def spelled(words: str) -> str:
         return snake_case(words)
 
-    @property
+    @cached_property
     def label(self) -> str | None:
         return self._first_text(_LABELS)
 
-    @property
+    @cached_property
     def description(self) -> str:
         # OBO ontologies keep editors' remarks in rdfs:comment, so a definition goes before it.
         return (
@@ -67,16 +76,37 @@ class Definition:
         )
 
     def _first_text(self, predicates: Iterable[NamedNode]) -> str | None:
-        return next(filter(None, (best_text(self.triples.terms(one)) for one in predicates)), None)
-
-    @cached_property
-    def aliases(self) -> list[str]:
-        labels = (text.strip() for one in (*_LABELS, *_SYNONYMS) for text in self.triples.texts(one))
-        by_key = {name_key(label): label for label in labels if label}
-        by_key.pop(name_key(self.name), None)
-        return list(by_key.values())
+        said = self.triples.properties
+        return next(filter(None, (best_text(said[one]) for one in predicates if one in said)), None)
 
     @property
+    def aliases(self) -> list[str]:
+        return [label for key, label in self.labels_by_key.items() if key != self.key]
+
+    @cached_property
+    def key(self) -> str:
+        return name_key(self.name)
+
+    @cached_property
+    def labels_by_key(self) -> dict[str, str]:
+        said = (one for one in (*_LABELS, *_SYNONYMS) if one in self.triples.properties)
+        labels = (text.strip() for one in said for text in self.triples.texts(one))
+        return {name_key(label): label for label in labels if label}
+
+    @cached_property
+    def name_terms(self) -> frozenset[str]:
+        """What keyword search would find its name by."""
+        return frozenset(index_terms(" ".join(name_words(self.name))))
+
+    @cached_property
+    def search_terms(self) -> frozenset[str]:
+        return self.name_terms.union(index_terms(" ".join([self.description, *self.aliases])))
+
+    @cached_property
+    def meaning(self) -> str:
+        return meaning_of(self.description)
+
+    @cached_property
     def is_deprecated(self) -> bool:
         return self.triples.text(OWL.deprecated) == "true"
 

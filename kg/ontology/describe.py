@@ -12,11 +12,10 @@ from pyoxigraph import NamedNode, QuerySolution
 
 from kg.model.errors import invalid
 from kg.model.names import name_words
-from kg.model.refs import local_name
 from kg.model.scopes import STORE_WIDE
 from kg.model.sql_columns import SQL_COLUMNS
 from kg.model.tokens import estimate_tokens
-from kg.model.words import index_terms, query_terms
+from kg.model.words import query_terms
 from kg.ontology.constraints import A_RESOURCE, Choice, constraints_of
 from kg.ontology.definitions import CORE, IMPORT, USED, Definition, Kind, Predicate
 from kg.ontology.presets import instructions_in_force
@@ -96,7 +95,7 @@ def describe_ontology(view: View, request: DescribeOntology) -> Ontology:
     ]
     wanted = set(query_terms(" ".join(name_words(request.query or ""))))
     if request.query:
-        terms = [term for term in terms if wanted & _words(term.name, term.description, *term.aliases)]
+        terms = [term for term in terms if wanted & term.search_terms]
     else:
         terms = [term for term in terms if not term.is_deprecated or counts.get(term.iri)]
     terms = _in_order(terms, counts, wanted)
@@ -104,7 +103,7 @@ def describe_ontology(view: View, request: DescribeOntology) -> Ontology:
     graphs = imports(view)
     instructions = [] if request.query else instructions_in_force(vocabulary)
     entries = chain[Entry](instructions, graphs[:_IMPORTS_FIRST], summaries, graphs[_IMPORTS_FIRST:])
-    prefixes = view.iris.prefixes | _prefixes_in_use(vocabulary)
+    prefixes = view.iris.prefixes | view.from_vocabulary(_prefixes_in_use)
     return _within(request.budget, prefixes, entries, len(instructions) + len(terms) + len(graphs))
 
 
@@ -114,14 +113,10 @@ def _in_order(terms: list[Definition], counts: dict[NamedNode, int], wanted: set
     busy = max(1, sorted([0] * _IMPORTED_TERMS_FIRST + [*imported])[-_IMPORTED_TERMS_FIRST] + 1)
 
     def rank(term: Definition) -> tuple[int, bool, int, bool, str]:
-        count, matches = counts.get(term.iri, 0), len(wanted & _words(term.name)) if wanted else 0
+        count, matches = counts.get(term.iri, 0), len(wanted & term.name_terms) if wanted else 0
         return -matches, term.origin == IMPORT and count < busy, -count, term.origin == CORE, term.name
 
     return sorted(terms, key=rank)
-
-
-def _words(name: str, *texts: str) -> set[str]:
-    return set(index_terms(" ".join([*name_words(name), *texts])))
 
 
 def _summary(view: View, term: Definition, count: int) -> TermSummary:
@@ -136,11 +131,11 @@ def _summary(view: View, term: Definition, count: int) -> TermSummary:
     return summary
 
 
-def _prefixes_in_use(vocabulary: Vocabulary) -> dict[str, str]:
-    imported = [
-        iri for iri in (*vocabulary.kinds.by_iri, *vocabulary.predicates.by_iri) if not vocabulary.is_own(iri)
-    ]
-    samples = {iri.value.removesuffix(local_name(iri)): iri for iri in imported}.values()
+def _prefixes_in_use(view: View) -> dict[str, str]:
+    vocabulary = vocabulary_of(view)
+    terms: list[Definition] = [*vocabulary.kinds.by_iri.values(), *vocabulary.predicates.by_iri.values()]
+    imported = (term for term in terms if not vocabulary.is_own(term.iri))
+    samples = {term.iri.value.removesuffix(term.local_name): term.iri for term in imported}.values()
     found = dict(pair for iri in samples for pair in prefixes_for(iri, vocabulary.prefixes)[:1])
     return dict(sorted(found.items())[:_PREFIXES_SHOWN])
 
@@ -225,10 +220,9 @@ def _kinds_of(vocabulary: Vocabulary, choices: Sequence[Choice]) -> list[str] | 
         return first != second and all(vocabulary.ancestors(kind) & {*second.kinds} for kind in first.kinds)
 
     of_kinds = [choice for choice in choices if choice.kinds and choice != A_RESOURCE]
-    narrowest = [one for one in of_kinds if not any(implies(other, one) for other in of_kinds)] or of_kinds[
-        :1
-    ]
-    return list(dict.fromkeys(vocabulary.name(kind) for choice in narrowest for kind in choice.kinds)) or None
+    narrowest = [one for one in of_kinds if not any(implies(other, one) for other in of_kinds)]
+    kinds = (kind for choice in narrowest or of_kinds[:1] for kind in choice.kinds)
+    return list(dict.fromkeys(map(vocabulary.name, kinds))) or None
 
 
 def instance_counts(view: View, classes: Iterable[NamedNode]) -> dict[NamedNode, int]:

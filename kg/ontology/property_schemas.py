@@ -45,9 +45,7 @@ def check_schema(schema: Schema) -> None:
     try:
         validator.check_schema(schema, format_checker=validator.FORMAT_CHECKER)
     except jsonschema.SchemaError as error:
-        raise invalid(
-            f"property_schema is not a JSON Schema: at {error.json_path}, {error.message[:200]}."
-        ) from None
+        raise invalid(f"That is not a JSON Schema: at {error.json_path}, {error.message[:200]}.") from None
     unknown = sorted(schema.keys() - _TOP_LEVEL)
     if (
         unknown
@@ -55,14 +53,14 @@ def check_schema(schema: Schema) -> None:
         or isinstance(schema.get("additionalProperties"), dict)
     ):
         raise invalid(
-            f"property_schema cannot use {quoted(unknown[0]) if unknown else 'that'} at its top level. "
+            f"The schema cannot use {quoted(unknown[0]) if unknown else 'that'} at its top level. "
             'Write it like {"properties": {"desk": {"type": "integer"}}, "required": ["desk"], '
             '"additionalProperties": false}.'
         )
     for reference in _references(schema):
         if not reference.startswith("#"):
             raise invalid(
-                f"property_schema refers to {quoted(reference)}, which is never fetched. Put it under $defs."
+                f"The schema refers to {quoted(reference)}, which is never fetched. Put it under $defs."
             )
 
 

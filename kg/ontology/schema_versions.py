@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from kg.model.errors import conflict, quoted
 from kg.model.terms import KGS
@@ -12,10 +12,18 @@ from kg.operations.arguments import JsonObject, Name, TermName, Write, Written, 
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 
+_Number = Annotated[int, Field(strict=True, ge=0, le=10**9)]
+
+
+def _decimal_as_name(version: object) -> object:
+    return str(version) if isinstance(version, float) else version
+
 
 class DefineSchema(Write):
     kind: Name = required("The kind whose properties it describes.")
-    version: Annotated[int, Field(strict=True, ge=0, le=10**9)] | TermName = required("A number or a name.")
+    version: Annotated[_Number | TermName, BeforeValidator(_decimal_as_name)] = required(
+        "A number or a name."
+    )
     definition: JsonObject = required("A JSON Schema for its entities' properties.")
 
 

@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode
 
 from kg.model.errors import invalid, quoted
 from kg.model.names import name_key
-from kg.model.refs import Iris, local_name
+from kg.model.refs import Iris
 from kg.model.terms import KGS, OWL
 from kg.ontology.definitions import IMPORT, Definition
 
@@ -51,13 +51,14 @@ class Definitions(Generic[D]):
         self._names: dict[NamedNode, str] = {}
         self._claims: defaultdict[str, list[tuple[_Claim, D]]] = defaultdict(list)
         for one in self.by_iri.values():
-            for claim, name in _claims_of(one):
-                self._claims[name_key(name)].append((claim, one))
+            for claim, key in _claims_of(one):
+                self._claims[key].append((claim, one))
         standing_for = (KGS.formerly, OWL.equivalentClass, OWL.equivalentProperty)
         self._by_text = {
             other.value: one
             for relation in reversed(standing_for)
             for one in self.by_iri.values()
+            if relation in one.triples.properties
             for other in one.triples.nodes(relation)
         } | {one.iri.value: one for one in self.by_iri.values()}
 
@@ -119,15 +120,16 @@ class Definitions(Generic[D]):
 
 
 def _claims_of(term: Definition) -> list[tuple[_Claim, str]]:
+    """On the keys of its names."""
     name, alias = (_Claim.OWN_NAME, _Claim.OWN_ALIAS)
     if term.origin == IMPORT:
         name, alias = (
             (_Claim.DEPRECATED,) * 2 if term.is_deprecated else (_Claim.IMPORTED_NAME, _Claim.IMPORTED_ALIAS)
         )
     return [
-        (_Claim.KEPT if term.triples.terms(KGS.keepsName) else name, term.name),
-        (name, local_name(term.iri)),
-        *((alias, one) for one in term.aliases),
+        (_Claim.KEPT if term.triples.terms(KGS.keepsName) else name, term.key),
+        (name, name_key(term.local_name)),
+        *((alias, key) for key in term.labels_by_key if key != term.key),
     ]
 
 

@@ -128,3 +128,12 @@ def test_only_a_curator_changes_the_vocabulary_and_everyone_reads_it(memory, ope
         ana.call(operation, **BUG)
     name = memory.seen_by(Caller("ben", curator=True)).call(operation, **BUG)["name"]
     assert term(ana, name)["origin"] == "defined"
+
+
+def test_names_that_only_share_a_stem_are_not_called_identical(memory):
+    assert memory.define_kind(name="Organizer", description="Whoever runs a meetup.")["similarity"] < 0.9
+
+
+def test_a_schemas_version_may_be_a_decimal(memory):
+    memory.define_kind(name="Shelf", description="It holds books.")
+    assert memory.define_schema(kind="Shelf", version=1.5, definition={})["version"] == "1.5"
