@@ -34,7 +34,8 @@ class Record:
         for key in keys:
             if isinstance(value := self.fields.get(key), dict | list):
                 raise self.refusal(f"{key} must be text")
-            if len(text := "" if value is None else str(value).strip()) > limits.NAME_CHARACTERS:
+            text = "" if value is None else str(value).replace("\0", "").strip()
+            if len(text) > limits.NAME_CHARACTERS:
                 raise self.refusal(f"{key} is longer than {limits.NAME_CHARACTERS} characters")
             if text:
                 return text

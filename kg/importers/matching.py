@@ -73,9 +73,14 @@ class Matcher:
             else:
                 found = entities_named(view, thing.name, scopes)
             if candidates := self._best(thing, kind, found):
-                if len(candidates) > 1:
+                if len(candidates) == 1:
+                    return candidates[0]
+                if scopes is not None:
                     raise ambiguous(view, thing.name, candidates)
-                return candidates[0]
+                self._change.warn(
+                    f"Other scopes have {len(candidates)} entities named {quoted(thing.name)}, so this one "
+                    "gets its own. merge joins it to one of them."
+                )
         return None
 
     def _best(self, thing: Thing, kind: NamedNode | None, found: Sequence[Entity]) -> Sequence[Entity]:

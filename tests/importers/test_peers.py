@@ -232,3 +232,22 @@ def test_a_memorys_text_is_kept_exactly(texts, is_escaped):
     content = "\n".join(json.dumps({"memory": text}, ensure_ascii=is_escaped) for text in texts).encode()
 
     assert [step.payload.text for step in read_mem0(content).steps] == texts
+
+
+def test_namesakes_in_other_scopes_keep_nothing_out(memory):
+    memory.create_scope(name="crew")
+    for email in ("a@example.org", "b@example.org"):
+        identifiers = [{"type": "email", "value": email}]
+        memory.create_entity(
+            name="Alice Ng", kind="Person", identifiers=identifiers, force=True, scope="crew"
+        )
+
+    reply = memory.import_mcp_memory(text=lines(*GRAPH))
+
+    assert (counts(reply), reply["skipped"]) == ((2, 2, 1), 0)
+    assert ["gets its own" in warning for warning in reply["warnings"]] == [True]
+
+
+def test_a_name_that_is_padded_with_nul_is_the_same_name(memory):
+    memory.import_mcp_memory(text=lines(entity("Alice Ng\0", "person"), *GRAPH[1:]))
+    assert memory.count()["count"] == 2
