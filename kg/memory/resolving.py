@@ -21,6 +21,9 @@ from kg.storage.periods import ASSERTED
 from kg.storage.view import Clocks, View
 
 SELF = "self"
+STILL_INDEXING = (
+    "A large import is still being indexed, so some of it may be missed. wait_for_idle waits for it."
+)
 _SUGGESTED_LIKENESS = 0.6
 _CANDIDATES_SHOWN = 5
 
@@ -155,6 +158,7 @@ def unknown(
         )
     near = [entity for entity, _ in entities_like(view, text, _SUGGESTED_LIKENESS)]
     suggestion = did_you_mean(label(view, one) for one in near)
+    advice = STILL_INDEXING if view.is_being_indexed else advice
     return not_found(
         f"There is no {kind or 'entity'} named {quoted(text)}.{suggestion} {advice}",
         near=[one.name for one in near],

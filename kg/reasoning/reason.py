@@ -73,7 +73,7 @@ def run_reason(store: Store, settings: Settings, job: Job, report: Report) -> Re
             # Its text can quote the data, which must not stay in the job.
             raise KgError("E_INTERNAL", _UNREADABLE) from error
     report(2, _STAGES)
-    with _reading(store, job) as view:
+    with store.between_writes(), _reading(store, job) as view:  # Or it might go into a copy of the graph.
         inferences = store.layers.quads.inferences
         graph = None
         if inferences.reasoned.stamp(dataset.scopes) == stamp:

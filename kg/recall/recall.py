@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from kg.memory.anchors import Anchors
 from kg.memory.payloads import SessionName
-from kg.memory.resolving import resolve_across_time
+from kg.memory.resolving import STILL_INDEXING, resolve_across_time
 from kg.memory.sessions import known_session
 from kg.model import limits
 from kg.operations.arguments import (
@@ -90,7 +90,7 @@ def recall(call: Call, request: Recall) -> Recalled:
         reply.hits, reply.omitted = reply.hits[:kept], [hit.ref for hit in reply.hits[kept:]] or None
     iris = (view.iris.from_ref(hit.ref) for hit in reply.hits)
     services.usage.count_recalled(call.caller.user, {iri.value for iri in iris if iri})
-    reply.degraded = services.degraded(call.caller) + [_NO_MEANING] * (
+    reply.degraded += services.degraded(call.caller) + [_NO_MEANING] * (
         request.mode == "semantic" and not meaning
     )
     return reply
@@ -112,4 +112,4 @@ def find_hits(view: View, request: Recall, meaning: Meaning | None, anchors: Anc
     hits = (
         timeline(reader, chosen, request.limit) if request.mode == "temporal" else [one.hit for one in chosen]
     )
-    return Recalled(hits=hits, degraded=[], warnings=warnings or None)
+    return Recalled(hits=hits, degraded=[STILL_INDEXING] * view.is_being_indexed, warnings=warnings or None)

@@ -15,12 +15,15 @@ from kg.storage.gate import Gate
 from kg.storage.layers import Layers
 from kg.storage.passages import Entry
 from kg.storage.quad_store import is_corruption
-from kg.storage.replay import graph_beside
+from kg.storage.replay import graph_beside, standing_in
 from kg.storage.view import Clocks, View
 
 log = logging.getLogger(__name__)
 
 DISK_ERRORS = (OSError, RuntimeError, sqlite3.Error)
+
+_QUADS_WAITED_FOR = 50_000
+"""Oxigraph takes about a second over so many. During a larger commit, readers get a copy of the graph."""
 
 IndexEntries = Callable[[View, Edits], Iterable[Entry]]
 
@@ -56,13 +59,32 @@ class Applier:
         if commit.number > self.last_commit.number:
             self.last_commit = commit
         try:
-            with self._gate.alone():
-                self._apply_to_graph(edits, commit)
-                self._apply_to_index(edits, commit)
+            if erases or sum(map(len, edits.values())) <= _QUADS_WAITED_FOR:
+                with self._gate.alone():
+                    self._apply_to_graph(edits, commit)
+                    self._apply_to_index(edits, commit)
+            else:
+                self._apply_beside_readers(edits, commit)
         except Exception as error:
             log.exception("Commit %d is in the journal but could not be applied", commit.number)
             self.fall_behind(error)
             self._unindexed = edits if erases else {}
+
+    def _apply_beside_readers(self, edits: Edits, commit: Commit) -> None:
+        layers, live = self._layers, self._layers.quads
+        with standing_in(self._directory, live, self._gate) as copy:
+            with self._gate.alone():
+                layers.quads = copy
+            try:
+                revisions = live.apply(edits, commit.number, commit.time, self.now())
+            except BaseException:
+                with self._gate.alone():
+                    layers.quads = live
+                raise
+            with self._gate.alone():
+                layers.quads = live
+                self._announce(revisions, commit)
+                self._apply_to_index(edits, commit)
 
     def apply_followed(self, erased: Delta | None) -> None:
         """The commits that the journal has just taken in, with what they erased from the earlier ones."""
@@ -126,7 +148,10 @@ class Applier:
         return ((number, dict.fromkeys(places, Delta())) for number, places in journal.edited_places(through))
 
     def _apply_to_graph(self, edits: Edits, commit: Commit) -> None:
-        self.revised(self._layers.quads.apply(edits, commit.number, commit.time, self.now()))
+        self._announce(self._layers.quads.apply(edits, commit.number, commit.time, self.now()), commit)
+
+    def _announce(self, revisions: list[Revision], commit: Commit) -> None:
+        self.revised(revisions)
         self._revised_through = max(self._revised_through, commit.number)
 
     def _apply_to_index(self, edits: Edits, commit: Commit) -> None:

@@ -1,16 +1,23 @@
 """Writes a delta to Oxigraph, which offers Python no transactions."""
 
 from collections.abc import Iterable
+from io import BytesIO
 
-from pyoxigraph import BlankNode, Quad, Store
+from pyoxigraph import BlankNode, Quad, RdfFormat, Store, serialize
 
 from kg.storage import graphs
 from kg.storage.delta import Delta
 from kg.storage.graphs import BOOKKEEPING, DIRECTORY
+from kg.storage.heap import release_freed_memory
 
 _QUADS_PER_UPDATE = 2_000
 _QUADS_WORTH_BULK = 10_000
 """From here on, writing RocksDB's files directly is about three times as fast as going through its log."""
+_QUADS_PER_EXTEND = 50_000
+"""`bulk_extend` holds up all other threads, for about half a second over so many."""
+_QUADS_PER_LOAD = 400_000
+"""Each takes about a kilobyte of memory. After every second load, RocksDB rewrites much of what it has."""
+_QUADS_PER_SERIALISATION = 2_000
 _ATOMIC_GRAPHS = (f"<{graphs.PREFIX}records/", f"<{graphs.PREFIX}current/", str(BOOKKEEPING), str(DIRECTORY))
 
 
@@ -29,9 +36,47 @@ def write_delta(store: Store, delta: Delta) -> None:
         removed, atomic = [quad for quad in removed if not is_free_rdf(quad)], list[Quad]()
         for quad in added:
             (free if is_free_rdf(quad) else atomic).append(quad)
-        (store.bulk_extend if len(free) > _QUADS_WORTH_BULK else store.extend)(free)
+        _add(store, free)
         added = atomic
     store.update(f"DELETE DATA {{ {_as_data(removed)} }}; INSERT DATA {{ {_as_data(added)} }}")
+
+
+def _add(store: Store, quads: list[Quad]) -> None:
+    if len(quads) <= _QUADS_PER_EXTEND:
+        (store.bulk_extend if len(quads) > _QUADS_WORTH_BULK else store.extend)(quads)
+        return
+    loader = BulkLoader(store)
+    for quad in quads:
+        loader.add([quad], with_blank_nodes=has_blank_node(quad))
+    loader.write()
+
+
+class BulkLoader:
+    """`bulk_load` lets other threads run, but would rename blank nodes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._text, self._named, self._blank = BytesIO(), list[Quad](), list[Quad]()
+        self._count = 0
+
+    def add(self, quads: list[Quad], *, with_blank_nodes: bool) -> None:
+        (self._blank if with_blank_nodes else self._named).extend(quads)
+        self._count += len(quads)
+        if len(self._named) >= _QUADS_PER_SERIALISATION:
+            self._serialise()
+        if self._count >= _QUADS_PER_LOAD or len(self._blank) >= _QUADS_PER_EXTEND:
+            self.write()
+
+    def _serialise(self) -> None:
+        self._text.write(serialize(self._named, format=RdfFormat.N_QUADS) or b"")
+        self._named.clear()
+
+    def write(self) -> None:
+        self._serialise()
+        self._store.bulk_load(self._text.getvalue(), RdfFormat.N_QUADS, lenient=True)
+        self._store.bulk_extend(self._blank)
+        self._text, self._blank, self._count = BytesIO(), [], 0
+        release_freed_memory()
 
 
 def has_blank_node(quad: Quad) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from kg.model.refs import Iris
 from kg.storage.backlog import Backlog
+from kg.storage.gate import Gate
 from kg.storage.journal import Journal
 from kg.storage.quad_store import QuadStore
 from kg.storage.text_index import TextIndex
@@ -20,7 +21,7 @@ STATE, LOG = "state", "owner.log"
 FOLLOWED = f"{JOURNAL}/followed.url"
 """Names the shared journal, of which the one beside it is then only a copy."""
 REPLAY = "replay"
-"""Where a second graph is built, to check or replace the first."""
+"""Where a second graph is kept, to check, replace or stand in for the first."""
 
 
 def bytes_under(folder: Path) -> int:
@@ -44,7 +45,7 @@ class Layers:
     built_from_vocabulary: dict[Callable[..., Any], tuple[int, Any]] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, directory: Path, open_journal: Callable[[], Journal]) -> "Layers":
+    def open(cls, directory: Path, open_journal: Callable[[], Journal], gate: Gate) -> "Layers":
         with ExitStack() as opened:
             journal = opened.enter_context(closing(open_journal()))
             quads = opened.enter_context(closing(QuadStore(directory / GRAPH, journal)))
@@ -52,7 +53,7 @@ class Layers:
             opened.pop_all()
         shutil.rmtree(directory / REPLAY, ignore_errors=True)
         return cls(
-            Iris(journal.base), journal, quads, text, VectorIndex(text.database), Backlog(text, journal)
+            Iris(journal.base), journal, quads, text, VectorIndex(text.database), Backlog(text, journal, gate)
         )
 
     def close(self) -> None:

@@ -77,8 +77,7 @@ class Maintenance:
 
     def _survey(self) -> IndexSurvey:
         while self._layers.backlog.size:
-            with self._gate.shared():
-                self._layers.backlog.work()
+            self._layers.backlog.work()
         return IndexSurvey(self._layers.text, self._replay.entries)
 
     def keep_closures(self) -> None:

@@ -68,6 +68,7 @@ class QuadStore:
         self.cache_hits = self.cache_misses = 0
         self._unflushed = 0
         self._describes_from_journal = False
+        self.inferences = Inferences(Premises(Store(), ()))
         try:
             self._open()
         except BaseException:
@@ -118,7 +119,6 @@ class QuadStore:
     def replace_with(self, other: "QuadStore") -> None:
         """Take over its files, and leave ours beside where they were. It is closed."""
         for one in (self, other):
-            one.inferences.premises = Premises(Store(), ())  # A finished view may still point to these.
             one.close()
         gc.collect()
         try:
@@ -127,6 +127,13 @@ class QuadStore:
             other._path.rename(self._path)
         finally:
             self.reopen()
+
+    def copy_to(self, path: Path) -> "QuadStore":
+        self.inferences.finish_if_quick()
+        self._store.backup(path)
+        copy = QuadStore(path, self._journal)
+        copy.vocabulary_version = self.vocabulary_version
+        return copy
 
     def flush(self) -> None:
         self._store.flush()
@@ -145,6 +152,7 @@ class QuadStore:
     def close(self) -> None:
         # pyoxigraph closes a store when the last reference to it goes.
         self._store = Store()
+        self.inferences.premises = Premises(self._store, ())  # A finished view may still point to these.
         self.inferences = Inferences(Premises(self._store, ()))
         self._descriptions.clear()
         self._by_key.clear()

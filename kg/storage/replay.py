@@ -1,4 +1,4 @@
-"""What the journal alone says that the other layers should hold, worked out beside them."""
+"""A second graph beside the first: what the journal alone says that it should hold, or a copy of it."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kg.model.scopes import Caller
 from kg.storage.delta import Delta, Edits
+from kg.storage.gate import Gate
 from kg.storage.journal import Journal
 from kg.storage.layers import GRAPH, REPLAY, Layers
 from kg.storage.passages import Entry
@@ -52,12 +53,27 @@ def graph_beside(
     directory: Path, journal: Journal, commit: int, now: datetime, go_on: Callable[[], None] = lambda: None
 ) -> Iterator[QuadStore]:
     """A second graph, as of `commit`. It is deleted after the block, unless the first has taken it over."""
+    with _second_folder(directory) as folder, closing(QuadStore(folder / GRAPH, journal)) as quads:
+        quads.load(commit, now, go_on)
+        yield quads
+
+
+@contextmanager
+def standing_in(directory: Path, live: QuadStore, gate: Gate) -> Iterator[QuadStore]:
+    """A copy of the graph as it is now, made of hard links. The caller keeps commits out."""
+    with _second_folder(directory) as folder:
+        with gate.shared():  # So that the clock does not move it on.
+            copy = live.copy_to(folder / GRAPH)
+        with closing(copy):
+            yield copy
+
+
+@contextmanager
+def _second_folder(directory: Path) -> Iterator[Path]:
     folder = directory / REPLAY
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:
-        with closing(QuadStore(folder / GRAPH, journal)) as quads:
-            quads.load(commit, now, go_on)
-            yield quads
+        yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)

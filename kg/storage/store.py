@@ -72,7 +72,9 @@ class Store:
         self._gate = Gate()
         self._closed = False
         try:
-            self.layers = Layers.open(self.directory, partial(backend.open_journal, settings.base))
+            self.layers = Layers.open(
+                self.directory, partial(backend.open_journal, settings.base), self._gate
+            )
         except DISK_ERRORS as error:
             raise unavailable(
                 f"The store in {self.directory} cannot be opened: {error}. "
@@ -289,7 +291,7 @@ class Store:
         backlog, total = self.layers.backlog, 0
         while total := backlog.size and max(total, backlog.size):
             report(total - backlog.size, total)
-            with self._gate.shared():
+            with self._writing:
                 self._refuse_if_closed()
                 backlog.work()
 

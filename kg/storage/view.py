@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar, cast
 
-from pyoxigraph import BlankNode, NamedNode, Quad, QuerySolution
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QuerySolution
 
 from kg.model.scopes import STORE_WIDE, Caller, ScopeSet
 from kg.model.terms import Term
@@ -200,12 +200,27 @@ class View:
     def imported_called(self, name: str, scopes: ScopeSet | None = None) -> list[NamedNode]:
         """The resources that the user graphs of one scope set, or of all, give this name or alias today."""
         among = {graph.scopes for graph in self.user_graphs if scopes in (None, graph.scopes)}
-        found = (iri for one in among for iri in self._indexed_text.called(name, one))
+        found = [iri for one in among for iri in self._indexed_text.called(name, one)]
+        if self.is_being_indexed:  # Exact spellings, and more than names: the caller checks each.
+            spelt = islice(self.user_triples(None, None, Literal(name)), _RARE_PROPERTY)
+            found += [
+                quad.subject
+                for quad, graph in spelt
+                if graph.scopes in among and isinstance(quad.subject, NamedNode)
+            ]
         return [iri for iri in found if not self.iris.collection(iri)]
 
     @property
+    def is_being_indexed(self) -> bool:
+        """Whether searches may miss some of a large import that it sees."""
+        backlog = self._layers.backlog
+        return backlog.is_long and backlog.holds_any(graph.stored_as for graph in self.user_graphs)
+
+    @property
     def _indexed_text(self) -> TextIndex:
-        self._layers.backlog.finish()
+        """A write waits even for a large import, or it might create an entity that is there already."""
+        if not self._layers.backlog.is_long or (self._draft and self.is_being_indexed):
+            self._layers.backlog.finish()
         return self._layers.text
 
     def records(self, collection: str, start: str = "") -> Iterator[Description]:
