@@ -7,7 +7,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: help demo test test-slow soak conformance bench bench-recall bench-memoose generate vendor lint bytecode
+.PHONY: help demo test test-slow soak conformance bench bench-recall generate vendor lint bytecode
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1:\2/p' Makefile | awk -F: '{ printf "make %-13s %s\n", $$1, $$2 }'
@@ -27,14 +27,11 @@ soak: .venv/with-test bytecode ## Kill a busy server 100 times, and check what i
 conformance: .venv/with-conformance bytecode ## Run the W3C SPARQL tests against kg and the bare Oxigraph server
 	$(BIN)/python -m tests.conformance $(ARGS)
 
-bench: .venv/with-all bytecode ## Measure latency, memory, start-up, backup and rebuild
+bench: .venv/with-all .venv-memoose/bin/memoose bytecode ## Measure speed and memory, beside Memoose and the bare Oxigraph server
 	$(BIN)/python -m benchmarks $(ARGS)
 
 bench-recall: .venv/with-all bytecode ## Measure how much evidence recall finds in three public sets
 	$(BIN)/python -m benchmarks recall_quality
-
-bench-memoose: .venv/with-all .venv-memoose/bin/memoose bytecode ## Time recall beside Memoose's, and at 100,000 facts
-	$(BIN)/python -m benchmarks recall_speed
 
 .venv-memoose/bin/memoose:
 	$(PYTHON) -m venv .venv-memoose

@@ -7,26 +7,27 @@ import platform
 import click
 
 SUBJECTS = (
-    "start_up",
+    "memoose",
+    "importing",
+    "sparql_endpoint",
     "latency",
+    "crowd",
+    "start_up",
     "loading",
     "operating",
     "reads",
-    "sparql_endpoint",
-    "importing",
     "vault",
     "brief",
     "upkeep",
     "teams",
 )
-ON_REQUEST = ("recall_quality", "recall_speed")
-"""These need the public recall sets, and Memoose."""
+ON_REQUEST = ("recall_quality",)
 
 
 @click.command()
 @click.argument("subjects", nargs=-1, type=click.Choice([*SUBJECTS, *ON_REQUEST]))
 def main(subjects: tuple[str, ...]) -> None:
-    """Measure the SUBJECTS, or all that need nothing else. The exit status is 1 if a target is missed."""
+    """Measure the SUBJECTS, or all those of speed. The exit status is 1 if a target is missed."""
     click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     missed = False
     for name in subjects or SUBJECTS:

@@ -21,16 +21,17 @@ from kg.model import limits
 
 _MANY = int(os.environ.get("BENCH_FACTS", "100000"))
 SIZES = (_MANY // 10, _MANY)
+MANY_TRIPLES = _MANY * 10
 
 _SCRATCH = ExitStack()
 atexit.register(_SCRATCH.close)
 
 
 @contextmanager
-def fact_store(size: int) -> Iterator[Path]:
-    """A copy, free to be changed, of the store that holds the first `size` payloads."""
+def fact_store(size: int, triples: int = 0) -> Iterator[Path]:
+    """A copy, free to be changed, of the store that holds the first `size` payloads and a catalogue."""
     with scratch_directory() as directory:
-        shutil.copytree(_loaded(size), directory, dirs_exist_ok=True)
+        shutil.copytree(_loaded(size, triples), directory, dirs_exist_ok=True)
         os.sync()  # Else the first fsync that is timed would pay for the copy.
         yield directory
 
@@ -40,23 +41,31 @@ def _shelf() -> Path:
     return Path(os.environ.get("BENCH_STORES") or _SCRATCH.enter_context(scratch_directory()))
 
 
-def _loaded(size: int) -> Path:
-    store = _shelf() / f"facts-{size}"
+def _loaded(size: int, triples: int) -> Path:
+    store = _shelf() / (f"facts-{size}-triples-{triples}" if triples else f"facts-{size}")
     if not store.exists():
         draft = store.with_suffix(".loading")
         shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        _load(draft, size)
+        if triples:
+            shutil.copytree(_loaded(size, 0), draft)
+        with announced_server(draft), kg.open(draft) as graph:
+            if triples:
+                graph.import_rdf(made_up.catalogue(triples))
+            else:
+                _remember(graph, size)
+            _wait_until_embedded(graph)
         draft.rename(store)
     return store
 
 
-def _load(directory: Path, size: int) -> None:
+def _remember(graph: kg.Graph, size: int) -> None:
     payloads = islice(made_up.payloads(), size)
-    with announced_server(directory), kg.open(directory) as graph:
-        while batch := list(islice(payloads, limits.LIST_ITEMS)):
-            graph.call("remember_batch", items=batch)
-        while not graph.wait_for_idle(timeout=limits.WAIT_SECONDS).idle:
-            continue
-        if degraded := graph.status().degraded:
-            raise SystemExit(f"These figures need the embedder. {' '.join(degraded)}")
+    while batch := list(islice(payloads, limits.LIST_ITEMS)):
+        graph.call("remember_batch", items=batch)
+
+
+def _wait_until_embedded(graph: kg.Graph) -> None:
+    while not graph.wait_for_idle(timeout=limits.WAIT_SECONDS).idle:
+        continue
+    if degraded := graph.status().degraded:
+        raise SystemExit(f"These figures need the embedder. {' '.join(degraded)}")

@@ -19,7 +19,7 @@ class Figure:
         return too_low or (self.at_most is not None and self.value > self.at_most)
 
     def __str__(self) -> str:
-        line = f"{self.name:<52}{self.value:>9.1f} {self.unit:<3}"
+        line = f"{self.name:<56}{self.value:>9.{2 if self.unit == 'x' else 1}f} {self.unit:<3}"
         if self.at_most is None and self.at_least is None:
             return line.rstrip()
         target = f"at most {self.at_most:g}" if self.at_least is None else f"at least {self.at_least:g}"

@@ -1,84 +1,67 @@
-"""One call at a time over MCP stdio, with the embedder"""
+"""One call at a time over MCP stdio, with the embedder, as the store grows"""
 
 import asyncio
-import json
-import os
-import time
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack, ExitStack
 from itertools import islice
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import NamedTuple
 
-import psutil
-from mcp import Client, StdioServerParameters
+from mcp import Client
 
-import kg
 from benchmarks import made_up
+from benchmarks.agents import (
+    CALLS,
+    WARM_UP_CALLS,
+    kg_mcp,
+    recalling_in_turn,
+    remembering_in_turn,
+    resident_megabytes,
+)
+from benchmarks.fact_store import MANY_TRIPLES, SIZES, fact_store
 from benchmarks.figures import Figure, latencies
-from benchmarks.scratch import KG, scratch_directory
-from kg.doors.local.address import read_address
-from kg.model import limits
 
-_SIZES = (1_000, 10_000)
-_CALLS = 200
-_WARM_UP_CALLS = 10
+_FEWEST = SIZES[0] // 10
 
 
-def measure() -> list[Figure]:
-    with scratch_directory() as directory:
-        return asyncio.run(_measure(directory))
+class _Store(NamedTuple):
+    name: str
+    facts: int
+    triples: int
+    megabytes_at_most: int
 
 
-async def _measure(directory: Path) -> list[Figure]:
-    payloads, stored, figures, medians = made_up.payloads(), 0, [], []
-    async with Client(kg_server(directory)) as agent:
-        await call_tool(agent, "status", {})  # The owner is then a process of its own, not this one.
-        for size in _SIZES:
-            load(directory, list(islice(payloads, size - stored)))
-            writes = await _timed(agent, "remember", islice(payloads, _WARM_UP_CALLS + _CALLS))
-            stored = size + _WARM_UP_CALLS + _CALLS
-            load(directory, [])
-            asked = [{"query": question} for question in made_up.questions(size, _WARM_UP_CALLS + _CALLS)]
-            figures += latencies(f"remember at {size:,} facts", writes)
-            figures += latencies(f"recall at {size:,} facts", await _timed(agent, "recall", asked))
-            figures.append(Figure(f"idle owner at {size:,} facts, resident", _resident(directory), "MB", 500))
-            medians.append(median(writes))
-    return [*figures, Figure("remember, growth of the median", medians[-1] / medians[0], "x", 2)]
+class _Measured(NamedTuple):
+    remember: list[float]
+    recall: list[float]
+    megabytes: float
 
 
-def kg_server(directory: Path) -> StdioServerParameters:
-    python, *arguments = [*KG, "mcp", "--data", str(directory), "--project", "bench"]
-    return StdioServerParameters(command=python, args=arguments, env=dict(os.environ))
+def measure() -> Iterator[Figure]:
+    small, usual, *large = stores = [
+        _Store(f"{_FEWEST:,} facts", _FEWEST, 0, 500),
+        _Store(f"{SIZES[0]:,} facts", SIZES[0], 0, 500),
+        _Store(f"{SIZES[1]:,} facts", SIZES[1], 0, 2000),
+        _Store(f"{MANY_TRIPLES:,} triples", SIZES[0], MANY_TRIPLES, 2000),
+    ]
+    with ExitStack() as stack:
+        directories = [stack.enter_context(fact_store(one.facts, one.triples)) for one in stores]
+        measured = dict(zip(stores, asyncio.run(_in_turns(stores, directories)), strict=True))
+    for store, figures in measured.items():
+        yield from latencies(f"remember at {store.name}", figures.remember)
+        yield from latencies(f"recall at {store.name}", figures.recall)
+        yield Figure(f"resident at {store.name}", figures.megabytes, "MB", store.megabytes_at_most)
+    for before, after in ((small, usual), *((usual, store) for store in large)):
+        for work, at_most in (("remember", 2), ("recall", 5)):
+            first, second = (median(getattr(measured[store], work)) for store in (before, after))
+            yield Figure(f"{work}, {after.name} over {before.name}", second / first, "x", at_most)
 
 
-def load(directory: Path, payloads: list[dict[str, Any]]) -> None:
-    """Returns once all of the store is embedded."""
-    with kg.open(directory, project="bench") as graph:
-        for start in range(0, len(payloads), limits.LIST_ITEMS):
-            graph.call("remember_batch", items=payloads[start : start + limits.LIST_ITEMS])
-        graph.wait_for_idle(timeout=limits.WAIT_SECONDS)
-        if degraded := graph.status().degraded:
-            raise SystemExit(f"These figures need the embedder. {' '.join(degraded)}")
-
-
-async def call_tool(agent: Client, tool: str, arguments: dict[str, Any]) -> None:
-    result = await agent.call_tool(tool, arguments)
-    if result.is_error:
-        raise SystemExit(f"{tool} {json.dumps(arguments)} failed: {result.content}")
-
-
-async def _timed(agent: Client, tool: str, calls: Iterable[dict[str, Any]]) -> list[float]:
-    seconds = []
-    for arguments in calls:
-        started = time.perf_counter()
-        await call_tool(agent, tool, arguments)
-        seconds.append(time.perf_counter() - started)
-    return seconds[_WARM_UP_CALLS:]
-
-
-def _resident(directory: Path) -> float:
-    address = read_address(directory)
-    assert address is not None
-    owner = psutil.Process(address.pid)
-    return sum(process.memory_info().rss for process in (owner, *owner.children(recursive=True))) / 1e6
+async def _in_turns(stores: Sequence[_Store], directories: Sequence[Path]) -> list[_Measured]:
+    async with AsyncExitStack() as stack:
+        agents = [await stack.enter_async_context(Client(kg_mcp(directory))) for directory in directories]
+        recalls = await recalling_in_turn(agents, _FEWEST)
+        unwritten = (islice(made_up.payloads(store.facts), WARM_UP_CALLS + CALLS) for store in stores)
+        writes = await remembering_in_turn(agents, zip(*unwritten, strict=True))
+        return list(map(_Measured, writes, recalls, map(resident_megabytes, directories)))

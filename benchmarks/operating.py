@@ -84,7 +84,7 @@ def _start_ups(stores: dict[int, Path]) -> Iterator[Figure]:
 
 def _ask(server: Served, questions: int) -> None:
     with kg.open(server.url) as graph:
-        for question, person in made_up.questions_with_subjects(server.size, questions):
+        for question, person in made_up.questions(server.size, questions):
             reply = graph.call("recall", query=question)
             if reply["degraded"] or not any(person in hit["text"] for hit in reply["hits"]):
                 raise SystemExit(f"{question} was not answered in full: {reply}")

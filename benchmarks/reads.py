@@ -34,7 +34,7 @@ def measure() -> Iterator[Figure]:
             for size in _SIZES:
                 _load(graph, islice(payloads, size - stored))
                 stored = size
-                asked = made_up.questions_with_subjects(size, _WARM_UP_CALLS + _CALLS)
+                asked = made_up.questions(size, _WARM_UP_CALLS + _CALLS)
                 medians.append(_medians(graph, [person for _, person in asked]))
                 yield from (Figure(f"{name} at {size:,} facts", ms, "ms") for name, ms in medians[-1].items())
             for name in _READS:
