@@ -1,27 +1,23 @@
 """A record that cites another may quote it, so it is erased with it."""
 
-from kg.corrections.erasing import QUOTATIONS, Eraser
+from kg.corrections.erasing import QUOTATIONS, Where, anywhere, erase_each, sweep
 from kg.model.terms import KGS
 from kg.storage import graphs
 from kg.storage.change import Change
 from kg.storage.delta import Place
 
 
-def erase_citing_records(change: Change) -> None:
+@sweep
+def erase_citing_records(change: Change, where: Where = anywhere) -> None:
     """They may lie in scopes that the caller cannot see."""
     checked: set[Place] = set()
     while gone := unquotable(change) - checked:
         checked |= gone
         change.see_everything()
         for graph, subject in gone:
-            if not (scopes := graphs.scopes_of_records(graph)):
-                continue
-            for record in list(change.view.having(KGS.cites, subject)):
-                goes_anyway = graphs.records_graph(record.scopes) in change.erasure.graphs
-                if record.scopes >= scopes and not goes_anyway:
-                    eraser = Eraser(change, record.scopes)
-                    eraser.add(record.iri)
-                    eraser.finish()
+            if scopes := graphs.scopes_of_records(graph):
+                citing = [one for one in change.view.having(KGS.cites, subject) if one.scopes >= scopes]
+                erase_each(change, citing, where)
 
 
 def unquotable(change: Change) -> set[Place]:

@@ -1,5 +1,8 @@
 """Erasing a record, and all that cannot stand without it."""
 
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
 from pyoxigraph import NamedNode
 
 from kg.corrections.succession import close_ranks
@@ -23,6 +26,15 @@ _POINTERS = (
     *(PROV.wasDerivedFrom, KGS.mentions, KGS.replacedBy, KGS.describes, KGS.textOf),
     *(KGS.session, KGS.position, KGS.walked),
 )
+
+Where = Callable[[ScopeSet], bool]
+
+
+class Sweep(Protocol):
+    def __call__(self, change: Change, where: Where = ...) -> None: ...
+
+
+SWEEPS: list[Sweep] = []
 
 
 class Eraser:
@@ -164,28 +176,49 @@ class Eraser:
                 self._change.erase(iri, self._scopes)
 
 
-def erase_dangling_facts(change: Change) -> None:
+def anywhere(scopes: ScopeSet) -> bool:
+    return True
+
+
+def sweep(erase: Sweep) -> Sweep:
+    """Declares a consequence of erasure. `forget` runs it early where the caller writes, to say what goes."""
+    SWEEPS.append(erase)
+    return erase
+
+
+def erase_each(change: Change, records: Iterable[Description], where: Where) -> None:
+    erasers: dict[ScopeSet, Eraser] = {}
+    for record in records:
+        if _needs_erasing(change, record, where):
+            erasers.setdefault(record.scopes, Eraser(change, record.scopes)).add(record.iri)
+    for eraser in erasers.values():
+        eraser.finish()
+
+
+def _needs_erasing(change: Change, record: Description, where: Where) -> bool:
+    return where(record.scopes) and graphs.records_graph(record.scopes) not in change.erasure.graphs
+
+
+@sweep
+def erase_dangling_facts(change: Change, where: Where = anywhere) -> None:
     """A fact in other scopes, even hidden ones, may have a forgotten note or fact as an end, and quote it."""
-    _unlink_sessions(change)
+    _unlink_sessions(change, where)
     checked: set[NamedNode] = set()
     while gone := _erased(change, KGS.Fact, KGS.Note) - checked:
         checked |= gone
         change.see_everything()
-        erasers: dict[ScopeSet, Eraser] = {}
-        for iri in gone:
-            for fact in (*change.view.having(RDF.subject, iri), *change.view.having(RDF.object, iri)):
-                if graphs.records_graph(fact.scopes) not in change.erasure.graphs:
-                    erasers.setdefault(fact.scopes, Eraser(change, fact.scopes)).add(fact.iri)
-        for eraser in erasers.values():
-            eraser.finish()
+        ends = (RDF.subject, RDF.object)
+        erase_each(
+            change, [one for iri in gone for end in ends for one in change.view.having(end, iri)], where
+        )
 
 
-def _unlink_sessions(change: Change) -> None:
+def _unlink_sessions(change: Change, where: Where) -> None:
     """What was remembered in a session may lie in other scopes than the session."""
     for session in _erased(change, KGS.Session):
         change.see_everything()
         for record in list(change.view.having(KGS.session, session)):
-            if graphs.records_graph(record.scopes) not in change.erasure.graphs:
+            if _needs_erasing(change, record, where):
                 change.erase_property(record.iri, KGS.session, session, record.scopes)
 
 

@@ -1,21 +1,24 @@
 """Erasure. Unlike a retraction it leaves only a tombstone, at every `as_of`."""
 
 from collections.abc import Sized
+from functools import partial
 
 from pydantic import Field
 from pyoxigraph import NamedNode
 
-from kg.corrections.erasing import Eraser
+from kg.corrections.erasing import SWEEPS, Eraser
 from kg.corrections.reach import Reach
 from kg.corrections.tombstones import leave_tombstone
 from kg.corrections.twins import twins_of
+from kg.memory.asides import Aside, aside_type
 from kg.memory.copies import copies_of, is_shared_description
 from kg.memory.ending import holding_after
 from kg.memory.entities import is_entity
 from kg.memory.facts import as_fact
 from kg.memory.resolving import unknown
-from kg.memory.rows import end_row
+from kg.memory.wording import name_of
 from kg.model.errors import conflict, invalid
+from kg.model.scopes import Role
 from kg.model.terms import KGS, OWL, PROV
 from kg.model.words import clipped
 from kg.operations.arguments import (
@@ -38,6 +41,7 @@ from kg.storage.view import View
 
 _REFS_SHOWN = 100
 _NAME_CHARACTERS = 200
+_UNLISTED = ("periods", "sources", None)
 
 
 class Forget(Write):
@@ -69,7 +73,7 @@ class Forgotten(Written):
 @operation(group="memory", effect=Effect.ERASE, listed=True)
 def forget(change: Change, request: Forget) -> Forgotten:
     """Erase a record, and what rests on it alone, from every past too. To keep history, use retract."""
-    reach, view = Reach(change, request), change.view
+    reach, view, before = Reach(change, request), change.view, change.before
     if (iri := reach.find(request.ref, request.kind) or reach.session(request.ref, request.kind)) is None:
         change.warn(unknown(view, request.ref, request.kind).message)
         return Forgotten(found=False)
@@ -83,15 +87,14 @@ def forget(change: Change, request: Forget) -> Forgotten:
         _refuse_if_facts_are_live(view, iri, list(erasers.values()))
     companions = dict.fromkeys(one for eraser in erasers.values() for one in _companions(view, eraser))
     doomed = list(dict.fromkeys(one for eraser in erasers.values() for one in eraser.doomed))
-    names = _names(view, doomed[:_REFS_SHOWN]) if request.dry_run else {}
     for scopes, eraser in erasers.items():
         eraser.finish()
         leave_tombstone(change, iri, request.reason, scopes, _other_refs(view, eraser) - {iri})
+    doomed = list(dict.fromkeys([*doomed, *_erase_what_quotes_it(change)]))
     staying = [one for one in (iri, *sorted(companions, key=str)) if view.descriptions(one)]
     shared = copies_of(view, doomed)
     remaining, copies = staying[:_REFS_SHOWN], shared[:_REFS_SHOWN]
-    if request.dry_run:
-        names = _names(view, [*remaining, *(one.iri for one in copies)]) | names
+    listed = [*doomed[:_REFS_SHOWN], *remaining, *(one.iri for one in copies)]
     return Forgotten(
         found=bool(erasers),
         scope=change.caller.label(next(iter(erasers), change.scopes)),
@@ -101,8 +104,17 @@ def forget(change: Change, request: Forget) -> Forgotten:
         more_remaining=_not_shown(staying),
         shared_copies=[_shared_copy(view, one) for one in copies] or None,
         more_shared_copies=_not_shown(shared),
-        names=names or None,
+        names=_names(before, listed) or None if request.dry_run else None,
     )
+
+
+def _erase_what_quotes_it(change: Change) -> list[NamedNode]:
+    """Where the caller may not write, the commit does the same afterwards, and tells nobody."""
+    known, collection = set(change.erasure.places), change.view.iris.collection
+    for erase in SWEEPS:
+        erase(change, partial(change.caller.may, Role.EDITOR))
+    erased = (iri for _, iri in change.erasure.places - known if isinstance(iri, NamedNode))
+    return sorted((iri for iri in erased if collection(iri) not in _UNLISTED), key=str)
 
 
 def _not_shown(records: Sized) -> int | None:
@@ -110,8 +122,13 @@ def _not_shown(records: Sized) -> int | None:
 
 
 def _names(view: View, records: list[NamedNode]) -> dict[str, str]:
-    rows = (end_row(view, iri, one.scopes) for iri in records for one in view.descriptions(iri)[:1])
-    return {row.ref: clipped(row.name, _NAME_CHARACTERS) for row in rows}
+    found = (one for iri in records for one in view.descriptions(iri)[:1])
+    return {view.iris.ref(one.iri): clipped(_name(view, one), _NAME_CHARACTERS) for one in found}
+
+
+def _name(view: View, record: Description) -> str:
+    text = Aside(record).text if aside_type(view, record) else ""
+    return text or name_of(view, record.iri, record.scopes)
 
 
 def _shared_copy(view: View, copy: Description) -> SharedCopy:

@@ -223,3 +223,20 @@ def test_what_stays_is_counted_beyond_the_hundred_that_are_listed(memory):
 
     assert len(plan["remaining"]) == len(plan["shared_copies"]) == 100
     assert (plan["more_remaining"], plan["more_shared_copies"]) == (3, 2)
+
+
+def test_the_reply_lists_the_insights_summaries_and_corrections_that_go_too(memory):
+    note = memory.remember(text="Ada keeps bees.", entities=[{"name": "Ada", "kind": "Person"}], scope="a")
+    note = note["note"]["ref"]
+    insight = memory.add_insight(text="Ada likes insects.", sources=[note], scope="a")["ref"]
+    summary = memory.set_summary(ref="Ada", text="A beekeeper.", scope="a")["ref"]
+    correction = memory.correct(ref=note, text="Ada keeps wasps.", scope="a")["ref"]
+    hidden = memory.add_insight(text="Ada is brave.", sources=[note], scope=["a", "b"])["ref"]
+    editor = memory.seen_by(Caller("editor", grants={"team:a": Role.EDITOR}))
+
+    preview, done = editor.forget(ref=note, dry_run=True), editor.forget(ref=note)
+
+    assert set(preview["erased"]) == {note, insight, summary, correction}
+    assert done["erased"] == preview["erased"]
+    assert preview["names"][insight] == "Ada likes insects."
+    assert refusal(memory, "get", ref=hidden).code == "E_NOT_FOUND"

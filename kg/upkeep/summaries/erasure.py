@@ -10,7 +10,7 @@ from functools import cached_property
 from pyoxigraph import Literal, NamedNode
 
 from kg.corrections.citations import erase_citing_records, unquotable
-from kg.corrections.erasing import QUOTATIONS, Eraser
+from kg.corrections.erasing import QUOTATIONS, Where, anywhere, erase_each, sweep
 from kg.memory.entities import read_entity
 from kg.memory.merges import survivor
 from kg.model.scopes import ScopeSet
@@ -33,7 +33,8 @@ _TELLING_DIGITS = 4
 _WORDED = (RDFS.label, SKOS.altLabel, RDFS.comment, RDF.object, KGS.text)
 
 
-def erase_summaries(change: Change) -> None:
+@sweep
+def erase_summaries(change: Change, where: Where = anywhere) -> None:
     """They may lie in scopes that the caller cannot see, and others may cite them in turn."""
     if not change.erasure.places and not change.erasure.properties:
         return
@@ -47,14 +48,9 @@ def erase_summaries(change: Change) -> None:
     ]
     summaries = written_summaries(change.view) if gone else []
     remains = {scopes: _Remains(before, scopes, gone) for scopes in {one.scopes for one in summaries}}
-    doomed = [one for one in summaries if _may_quote(remains[one.scopes], one, gone)]
-    for summary in doomed:
-        if graphs.records_graph(summary.scopes) not in change.erasure.graphs:
-            eraser = Eraser(change, summary.scopes)
-            eraser.add(summary.iri)
-            eraser.finish()
-    if doomed:
-        erase_citing_records(change)
+    if doomed := [one.triples for one in summaries if _may_quote(remains[one.scopes], one, gone)]:
+        erase_each(change, doomed, where)
+        erase_citing_records(change, where)
 
 
 class _Remains:
