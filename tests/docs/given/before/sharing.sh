@@ -1,2 +1,3 @@
 kg remember --args - < acme.json
 kg write-document plans/Q3.md 'Ship billing.'
+kg admin scope create eng

@@ -1,0 +1,1 @@
+kg remember --args - < acme.json
