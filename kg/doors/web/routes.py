@@ -9,6 +9,7 @@ from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
 from kg.doors.web.issuer import KnownIssuer
+from kg.model import limits
 
 _FOLDER = Path(__file__).with_name("static")
 _FILES = StaticFiles(directory=_FOLDER)
@@ -24,6 +25,7 @@ _POLICY = {
     "form-action": "'none'",
     "frame-ancestors": "'none'",
 }
+_LIMITS = {"request_bytes": limits.REQUEST_BYTES, "original_bytes": limits.ORIGINAL_BYTES}
 
 
 def _guarding_headers(other_origins: Sequence[str] = ()) -> dict[str, str]:
@@ -60,7 +62,8 @@ async def _file(request: Request) -> Response:
 
 async def _settings(request: Request) -> Response:
     oidc = await issuer.for_browser() if (issuer := _issuer(request)) else None
-    return JSONResponse({"auth": request.app.state.auth, "oidc": oidc}, headers={"Cache-Control": "no-store"})
+    settings = {"auth": request.app.state.auth, "oidc": oidc, "limits": _LIMITS}
+    return JSONResponse(settings, headers={"Cache-Control": "no-store"})
 
 
 ROUTES = [Route("/", _page), Route("/static/settings.json", _settings), Route("/static/{path:path}", _file)]

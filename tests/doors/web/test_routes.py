@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from kg.model import limits
 from tests.support.issuer import KeyServer
 from tests.support.server import Server
 
@@ -44,8 +45,9 @@ def test_the_page_has_no_inline_script(server):
     assert not re.search(r"\son\w+=", page)
 
 
-def test_the_settings_say_only_how_to_sign_in(server):
-    assert server.get("/static/settings.json").json == {"auth": True, "oidc": None}
+def test_the_settings_say_only_how_to_sign_in_and_how_much_may_be_sent(server):
+    sizes = {"request_bytes": limits.REQUEST_BYTES, "original_bytes": limits.ORIGINAL_BYTES}
+    assert server.get("/static/settings.json").json == {"auth": True, "oidc": None, "limits": sizes}
 
 
 @pytest.mark.parametrize(

@@ -42,6 +42,10 @@ export function words(name) {
   return name.replaceAll("_", " ");
 }
 
+export function capitalized(text) {
+  return text.replace(/^./, (letter) => letter.toUpperCase());
+}
+
 /** A kind or a predicate in words. One that nothing defines has only its IRI, whose last part must do. */
 export function term(name) {
   return words(name.match(/[^#/]+$/)?.[0] ?? name);
@@ -58,6 +62,10 @@ export function objectText(fact) {
 
 export function sentence(fact) {
   return `${fact.subject.name} ${term(fact.predicate)} ${objectText(fact)}`;
+}
+
+export function isRef(text) {
+  return /^(commits\/\d+|[a-z_]+\/[0-9A-Z]{26})$/.test(text);
 }
 
 export function recordLink(ref, label = ref) {

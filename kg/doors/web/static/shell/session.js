@@ -2,13 +2,11 @@
 import { request } from "./api.js";
 import { html, nothing, styleSheet } from "./html.js";
 import { attempt, clearAll, credential, ending, handTo } from "./kept.js";
-import { fetchSettings } from "./settings.js";
+import { fetchSettings, settings } from "./settings.js";
 import { bearer } from "./token.js";
 
-let settings = { auth: false };
-
 export async function startSession() {
-  settings = await fetchSettings();
+  await fetchSettings();
   if (!settings.auth) return;
   // The Back button must not bring back a page from before a sign-out.
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -2,7 +2,7 @@
 import { call } from "../shell/api.js";
 import { html, nothing, styleSheet } from "../shell/html.js";
 import { href, refresh } from "../shell/place.js";
-import { card } from "../parts/layout.js";
+import { card, fields } from "../parts/layout.js";
 import { badge, count, recordLink } from "../parts/text.js";
 import { queues } from "./jobs/progress.js";
 import { disk, speed, usage } from "./status/figures.js";
@@ -55,11 +55,11 @@ function counts(numbers) {
 }
 
 function caller({ user, project, curator }) {
-  return html`<dl class="fields">
-    <dt>User</dt><dd>${user}</dd>
-    ${project ? html`<dt>Project</dt><dd>${project}</dd>` : nothing}
-    <dt>Curator</dt><dd>${curator ? "Yes: your ontologies join the shared vocabulary" : "No"}</dd>
-  </dl>`;
+  return fields([
+    ["User", user],
+    ["Project", project],
+    ["Curator", curator ? "Yes: your ontologies join the shared vocabulary" : "No"],
+  ]);
 }
 
 function scopes(listed, total) {
@@ -88,10 +88,10 @@ function scope({ name, role, members, description, public: isPublic }) {
 }
 
 function server({ version, last_commit: commit, models }) {
-  return html`<dl class="fields">
-    <dt>Version</dt><dd>kg ${version}</dd>
-    <dt>Latest change</dt><dd>${commit ? recordLink(commit) : "None yet"}</dd>
-    <dt>Embedding model</dt><dd>${models.embedder ?? "None, so nothing is found by meaning"}</dd>
-    <dt>Reranking model</dt><dd>${models.reranker ?? "None"}</dd>
-  </dl>`;
+  return fields([
+    ["Version", `kg ${version}`],
+    ["Latest change", commit ? recordLink(commit) : "None yet"],
+    ["Embedding model", models.embedder ?? "None, so nothing is found by meaning"],
+    ["Reranking model", models.reranker ?? "None"],
+  ]);
 }

@@ -2,11 +2,11 @@
 import { call, request } from "../../shell/api.js";
 import { html } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
+import { settings } from "../../shell/settings.js";
 import { ask } from "../../parts/actions.js";
 import { base64Of } from "../../parts/files.js";
 import { bytes } from "../../parts/text.js";
 
-export const MOST_BYTES = 10 * 1024 ** 2; // The server's limit, known here so that a huge file is never read.
 export const NO_DIGESTS =
   "Only Markdown can be added from this address. Other files need a checksum, which a browser computes only " +
   "over https or on localhost. Open the workbench that way, or use kg remember --file.";
@@ -14,7 +14,8 @@ const MARKDOWN = /\.(md|markdown)$/i;
 const DOCUMENT_OUTCOMES = { created: "added as a document", updated: "new revision", unchanged: "already here" };
 
 export async function send(file, scope, folder) {
-  if (file.size > MOST_BYTES) throw new Error(`A file may have at most ${bytes(MOST_BYTES)}. Split this one.`);
+  const most = settings.limits.original_bytes; // Checked here too, so that a huge file is never read.
+  if (file.size > most) throw new Error(`A file may have at most ${bytes(most)}. Split this one.`);
   if (!MARKDOWN.test(file.name)) return keepOriginal(file, scope);
   const folders = folder.split("/").map((part) => part.trim()).filter(Boolean);
   return importDocument(file, scope, [...folders, file.name].join("/"));

@@ -2,12 +2,13 @@
 import { call } from "../../shell/api.js";
 import { html, nothing, render } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
+import { settings } from "../../shell/settings.js";
 import { toast } from "../../parts/actions.js";
 import { dropZone } from "../../parts/files.js";
 import { empty, warnings } from "../../parts/states.js";
 import { badge, bytes } from "../../parts/text.js";
 import { conversionBadge } from "./originals.js";
-import { MOST_BYTES, NO_DIGESTS, send } from "./sending.js";
+import { NO_DIGESTS, send } from "./sending.js";
 
 const POLL_MS = 700;
 
@@ -30,7 +31,7 @@ export function uploader(scopes, { scope }, changed, signal) {
     </div>
     ${dropZone("Drop files here, or choose them", (files) => uploads.take(files, { ...target }), { multiple: true })}
     <p class="small muted">
-      Markdown becomes a document. Any other file, up to ${bytes(MOST_BYTES)}, is kept as an original.
+      Markdown becomes a document. Any other file, up to ${bytes(settings.limits.original_bytes)}, is kept as an original.
     </p>
     ${crypto.subtle ? nothing : warnings([NO_DIGESTS])} ${uploads.element}`;
 }

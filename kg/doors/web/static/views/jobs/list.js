@@ -1,7 +1,7 @@
 // The user's jobs. Each keeps its element between updates, so that focus and an open result stay with it.
 import { call } from "../../shell/api.js";
 import { html, nothing, render } from "../../shell/html.js";
-import { toast } from "../../parts/actions.js";
+import { whileBusy } from "../../parts/actions.js";
 import { later } from "../../parts/states.js";
 import { moment } from "../../parts/text.js";
 import { heading, isUnfinished, progress } from "./progress.js";
@@ -32,23 +32,17 @@ export function jobList(changed, signal) {
 function row(job, changed, signal) {
   return html`<div class="row apart">${heading(job)} ${job.state === "done" ? nothing : control(job, changed)}</div>
     <div class="small muted">${moment(job.created_at)} · ${job.ref}</div>
-    ${progress(job, job.progress)} ${job.state === "done" ? outcome(job.ref, signal) : nothing}`;
+    ${progress(job, job.progress)} ${job.state === "done" ? foldedResult(job.ref, signal) : nothing}`;
 }
 
 // Jobs lie outside the memory's time, so this works whatever the time control says.
 function control(job, changed) {
   const [label, operation] = isUnfinished(job) ? ["Cancel", "cancel_job"] : ["Retry", "retry_job"];
-  async function click({ currentTarget: button }) {
-    if (button.ariaBusy === "true") return;
-    button.ariaBusy = "true";
-    await call(operation, { ref: job.ref }).catch((error) => toast(error.message, "bad"));
-    await changed();
-    button.ariaBusy = "false";
-  }
+  const click = whileBusy(() => call(operation, { ref: job.ref }).finally(changed));
   return html`<button @click=${click}>${label}</button>`;
 }
 
-function outcome(ref, signal) {
+function foldedResult(ref, signal) {
   function toggle({ target: details }) {
     if (details.open) render(later(async () => result(await call("get", { ref }, signal))), details.lastElementChild);
   }

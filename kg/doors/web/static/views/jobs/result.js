@@ -1,6 +1,7 @@
 // A job's result, whatever its kind: fields by name, and records as links.
 import { html, nothing } from "../../shell/html.js";
-import { count, recordLink, value, words } from "../../parts/text.js";
+import { fields } from "../../parts/layout.js";
+import { count, isRef, recordLink, value, words } from "../../parts/text.js";
 
 const ITEMS_SHOWN = 20;
 
@@ -12,12 +13,11 @@ function shown(content) {
   if (Array.isArray(content)) return items(content);
   if (typeof content === "boolean") return content ? "yes" : "no";
   if (typeof content === "number") return count(content);
-  if (typeof content === "string") return /^[a-z_]+\/[0-9A-Z]+$/.test(content) ? recordLink(content) : content;
+  if (typeof content === "string") return isRef(content) ? recordLink(content) : content;
   if (content.ref) return recordLink(content.ref, label(content));
   if (content.message) return finding(content);
-  const fields = Object.entries(content).filter(([, one]) => one !== null && one.length !== 0);
-  const field = ([name, one]) => html`<dt>${words(name)}</dt><dd>${shown(one)}</dd>`;
-  return html`<dl class="fields">${fields.map(field)}</dl>`;
+  const given = Object.entries(content).filter(([, one]) => one !== null && one.length !== 0);
+  return fields(given.map(([name, one]) => [words(name), shown(one)]));
 }
 
 function finding({ message, refs = [], names = [] }) {

@@ -2,14 +2,14 @@
 import { call, Refusal } from "../../shell/api.js";
 import { html, nothing, render } from "../../shell/html.js";
 import { href } from "../../shell/place.js";
+import { settings } from "../../shell/settings.js";
 import { base64Of, dropZone } from "../../parts/files.js";
 import { empty, failure, later, loading, warnings } from "../../parts/states.js";
 import { badge, bytes, count, recordLink, scopeBadge } from "../../parts/text.js";
 import { inPages, readOntology } from "./terms.js";
 
 // A browser that is refused in the middle of an upload may report only a lost connection.
-const REQUEST_BYTES = 64 * 1024 ** 2;
-const SENDABLE_BYTES = (REQUEST_BYTES / 4) * 3 - 16 * 1024;
+const SENDABLE_BYTES = (settings.limits.request_bytes / 4) * 3 - 16 * 1024;
 const GZIP_MAGIC = "31,139";
 
 export async function importing(parameters, signal) {

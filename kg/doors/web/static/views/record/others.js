@@ -5,12 +5,13 @@ import { href } from "../../shell/place.js";
 import { originalDownload } from "../../parts/files.js";
 import { card, fields } from "../../parts/layout.js";
 import { paged } from "../../parts/paged.js";
-import { bytes, clipped, moment, outsideLink, recordLink, value, words } from "../../parts/text.js";
+import {
+  bytes, capitalized, clipped, isRef, moment, outsideLink, recordLink, value, words,
+} from "../../parts/text.js";
 import { columns, corrections, forgetAndLeave, heading, lines, origin } from "./frame.js";
 import { history } from "./history.js";
 import { recordList } from "./rows.js";
 
-const REF = /^(commits\/\d+|[a-z_]+\/[0-9A-Z]{26})$/;
 const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
 const SHOWN_ELSEWHERE = ["type", "ref", "iri", "scope", "trust", "provenance", "turns", "next_cursor"];
 const LEADS = {
@@ -54,7 +55,7 @@ function revision(ref, number, own) {
 
 export function other(record, signal) {
   const { ref, type } = record;
-  const title = clipped(record.name ?? record.label ?? (type === "session" ? record.session : capital(type)), 120);
+  const title = clipped(record.name ?? record.label ?? (type === "session" ? record.session : capitalized(type)), 120);
   const [label, address] = ELSEWHERE[type]?.(record) ?? [];
   const actions = [
     address ? html`<a class="button" href=${address}>${label}</a>` : nothing,
@@ -74,7 +75,7 @@ export function other(record, signal) {
 }
 
 function isLink([name, content]) {
-  return Object.hasOwn(LINKS, name) && [content].flat().every((one) => REF.test(one));
+  return Object.hasOwn(LINKS, name) && [content].flat().every(isRef);
 }
 
 function turns(ref, signal) {
@@ -85,7 +86,7 @@ function turns(ref, signal) {
 }
 
 function described(entries) {
-  return fields(entries.map(([name, content]) => [capital(words(name)), anyValue(content)]));
+  return fields(entries.map(([name, content]) => [capitalized(words(name)), anyValue(content)]));
 }
 
 function anyValue(content) {
@@ -93,11 +94,7 @@ function anyValue(content) {
   if (Array.isArray(content)) return lines(content.map(anyValue));
   if (typeof content === "object") return html`<div class="nested">${described(Object.entries(content))}</div>`;
   if (typeof content === "boolean") return content ? "yes" : "no";
-  if (REF.test(content)) return recordLink(content);
+  if (isRef(content)) return recordLink(content);
   if (TIME.test(content)) return moment(content);
   return html`<span class="as-written">${/\s/.test(content) ? content : outsideLink(value(content))}</span>`;
-}
-
-function capital(text) {
-  return text.replace(/^./, (letter) => letter.toUpperCase());
 }

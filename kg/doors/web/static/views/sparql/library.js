@@ -3,7 +3,7 @@ import { call } from "../../shell/api.js";
 import { html, nothing } from "../../shell/html.js";
 import { go, href } from "../../shell/place.js";
 import { paged } from "../../parts/paged.js";
-import { scopeBadge, words } from "../../parts/text.js";
+import { capitalized, scopeBadge, words } from "../../parts/text.js";
 import { runOnArrival } from "./draft.js";
 
 const PAGE_QUERIES = 20;
@@ -42,7 +42,7 @@ function savedItem({ ref, name, description, query, scope }, draft) {
 }
 
 function exampleItem({ name, description, query }, draft) {
-  const label = words(name.slice(name.indexOf("_") + 1)).replace(/^./, (initial) => initial.toUpperCase());
+  const label = capitalized(words(name.slice(name.indexOf("_") + 1)));
   return html`<li>${link(label, { query }, description, query, query === draft.text)}</li>`;
 }
 

@@ -39,15 +39,15 @@ function table({ columns, rows }, vocabulary) {
 
 function cell({ type, value, datatype, "xml:lang": language }, { shortened, pageOf }) {
   if (type === "uri") {
-    const [page, name] = [pageOf(value), clipped(shortened(value))];
+    const [page, name] = [pageOf(value), abridged(shortened(value))];
     return html`<span class="iri" title=${value}>${page ? html`<a href=${page}>${name}</a>` : name}</span>`;
   }
-  if (type !== "literal") return html`<span class="iri muted">${type === "bnode" ? "_:" : ""}${clipped(value)}</span>`;
+  if (type !== "literal") return html`<span class="iri muted">${type === "bnode" ? "_:" : ""}${abridged(value)}</span>`;
   const tag = language ? html` <span class="muted small">@${language}</span>` : nothing;
-  return html`<span class="literal" title=${datatype ? shortened(datatype) : nothing}>${clipped(value)}</span>${tag}`;
+  return html`<span class="literal" title=${datatype ? shortened(datatype) : nothing}>${abridged(value)}</span>${tag}`;
 }
 
-function clipped(text) {
+function abridged(text) {
   if (text.length <= MOST_CHARACTERS) return text;
   const rest = count(text.length - MOST_CHARACTERS, "more character");
   return html`${text.slice(0, MOST_CHARACTERS)}<span class="muted">… (${rest} in a download)</span>`;

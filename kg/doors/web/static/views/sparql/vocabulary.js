@@ -1,11 +1,11 @@
 // The store's prefixes and terms, and what an IRI is called and leads to.
 import { call } from "../../shell/api.js";
 import { href } from "../../shell/place.js";
+import { isRef } from "../../parts/text.js";
 
 /** By the server, in every query. */
 export const DECLARED = ["kg", "kgs", "rdf", "rdfs", "owl", "skos", "prov", "xsd"];
 const BUDGET_TOKENS = 200_000;
-const REF = /^[a-z_]+\/([0-9A-Z]{26}|\d+)$/;
 const UNKNOWN = { prefixes: {}, kinds: [], predicates: [], shortened: (iri) => iri, pageOf: () => null };
 
 /** Queries run without it, so a failure gives an empty one, with the `error`. */
@@ -19,7 +19,7 @@ function vocabularyOf({ prefixes, kinds, predicates, omitted }) {
   const names = new Map([...kinds, ...predicates].map(({ iri, name }) => [iri, name]));
 
   function refOf(iri) {
-    return iri.startsWith(base) && REF.test(iri.slice(base.length)) ? iri.slice(base.length) : null;
+    return iri.startsWith(base) && isRef(iri.slice(base.length)) ? iri.slice(base.length) : null;
   }
 
   function shortened(iri) {

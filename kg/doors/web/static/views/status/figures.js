@@ -1,6 +1,7 @@
 // The measured parts of the status: usage, speed and disk.
 import { html, nothing } from "../../shell/html.js";
 import { hrefWith } from "../../shell/place.js";
+import { fields } from "../../parts/layout.js";
 import { bytes, count } from "../../parts/text.js";
 
 const PERIODS = [1, 7, 30, 365];
@@ -25,15 +26,14 @@ export function speed({ recall_latency_ms: latency, cache_hit_rate: rate }) {
   const recall = latency
     ? `Half within ${time(latency.p50)}, 95% within ${time(latency.p95)}, 99% within ${time(latency.p99)}`
     : "None since the server started";
-  return html`<dl class="fields">
-    <dt>Your recalls</dt><dd>${recall}</dd>
-    ${rate === null ? nothing : html`<dt>Cache</dt><dd>Answers ${Math.round(rate * 100)}% of reads</dd>`}
-  </dl>`;
+  return fields([
+    ["Your recalls", recall],
+    ["Cache", rate === null ? null : `Answers ${Math.round(rate * 100)}% of reads`],
+  ]);
 }
 
 export function disk(layers) {
-  const sizes = Object.entries(layers ?? {}).map(([name, size]) => [LAYERS[name] ?? name, size]);
-  if (!sizes.length) return html`<p class="muted">Only the owner is told.</p>`;
+  const sizes = Object.entries(layers).map(([name, size]) => [LAYERS[name] ?? name, size]);
   const total = sizes.reduce((sum, [, size]) => sum + size, 0);
   return html`${bars(sizes, bytes)}<p class="more small">${bytes(total)} in all</p>`;
 }
