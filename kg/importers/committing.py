@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from kg.importers.matching import ANY_KIND
 from kg.importers.recorder import Recorder
 from kg.importers.steps import EntityStep, Plan, RelationStep, RowStep, Step
 from kg.importers.uploads import FileImport, FileImported
 from kg.model import limits
 from kg.model.errors import KgError, invalid, quoted, unavailable
+from kg.ontology.definitions import ANY_KIND
 from kg.operations.arguments import Write, Written, foreign_cursor, make_cursor, read_cursor
 from kg.operations.call import Call
 from kg.storage.change import Change

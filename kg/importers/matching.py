@@ -15,10 +15,9 @@ from kg.model.errors import KgError, invalid, quoted
 from kg.model.names import snake_case
 from kg.model.terms import PROV
 from kg.ontology.define import DefineKind, define_kind
+from kg.ontology.definitions import ANY_KIND
 from kg.ontology.vocabulary import vocabulary_of
 from kg.storage.change import Change
-
-ANY_KIND = "Concept"
 
 
 class Matcher:

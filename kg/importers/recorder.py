@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.importers.matching import ANY_KIND, Matcher
+from kg.importers.matching import Matcher
 from kg.importers.steps import EntityStep, LinkStep, NoteStep, RelationStep, RowStep, Step, Value
 from kg.memory.ending import end_facts, holding_after
 from kg.memory.entities import Entity
@@ -25,6 +25,7 @@ from kg.model.errors import KgError, invalid, quoted
 from kg.model.terms import KGS, PROV, RDFS, XSD
 from kg.model.timeline import Interval
 from kg.model.values import to_literal
+from kg.ontology.definitions import ANY_KIND
 from kg.ontology.evidence import Evidence
 from kg.ontology.inspection import Inspector
 from kg.ontology.shapes import rules_of

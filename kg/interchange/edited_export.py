@@ -20,7 +20,7 @@ from kg.model.refs import local_name
 from kg.model.scopes import EVERYTHING
 from kg.model.terms import OWL, RDF, RDFS
 from kg.ontology.tidying import rename
-from kg.ontology.usage import is_used
+from kg.ontology.usage import bequeath_entities, is_used
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import Reply
 from kg.storage.change import Change
@@ -194,7 +194,7 @@ class _Difference:
         self._apply_to_memory(in_use, reply, source)
 
     def _deleted_terms(self) -> tuple[set[NamedNode], set[NamedNode]]:
-        """All of them, and those that must stay since records use them."""
+        """All of them, and those that must stay since records that the caller may read use them."""
         present = subjects(self._file)
         deleted = (
             subjects(
@@ -205,9 +205,9 @@ class _Difference:
             - present
         )
         terms = deleted & {self._names.get(one, one) for one in self._baseline.terms}
-        self._change.see_everything()
-        in_use = {term for term in terms if is_used(self._change.view, term)}
         self._change.see([EVERYTHING])
+        in_use = {term for term in terms if is_used(self._change.view, term)}
+        bequeath_entities(self._change, terms - in_use)
         for name in sorted(map(local_name, in_use)):
             self._change.warn(
                 f"{name} is in use, so it was not deleted. delete_term with cascade deletes it."

@@ -17,6 +17,8 @@ from kg.ontology.axioms import best_text
 from kg.storage.description import Description
 
 CORE, DEFINED, PRESET, IMPORT, USED = "core", "defined", "preset", "import", "used"
+ANY_KIND = "Concept"
+"""For an entity that no other kind fits."""
 
 DESCRIBING = (
     RDFS.comment,
@@ -25,6 +27,7 @@ DESCRIBING = (
     NamedNode("http://purl.org/dc/terms/description"),
     NamedNode("http://purl.org/dc/elements/1.1/description"),
 )
+
 _LABELS = (SKOS.prefLabel, RDFS.label)
 _SYNONYMS = (SKOS.altLabel, NamedNode("http://www.geneontology.org/formats/oboInOwl#hasExactSynonym"))
 _OPAQUE = re.compile(r".*\d{4}.*|[A-Za-z]{0,4}[_-]?\d+|R(?=.*\d)[0-9A-Za-z]{18,}|OWL\w+_[0-9a-f_]{36}")

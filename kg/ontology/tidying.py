@@ -11,11 +11,11 @@ from pyoxigraph import Literal, NamedNode, Quad
 from kg.model.errors import conflict, invalid, quoted
 from kg.model.names import name_key
 from kg.model.refs import local_name
-from kg.model.scopes import EVERYTHING
+from kg.model.scopes import EVERYTHING, Role
 from kg.model.terms import KGS, RDF, RDFS, SKOS
 from kg.ontology.define import refuse_if_core
 from kg.ontology.definitions import IMPORT, USED, Definition, Kind, Predicate
-from kg.ontology.usage import is_used
+from kg.ontology.usage import bequeath_entities, is_used
 from kg.ontology.vocabulary import term_named, vocabulary_of
 from kg.operations.arguments import Name, TermName, Write, Written, optional, required
 from kg.operations.declaration import Effect, operation
@@ -120,10 +120,7 @@ def delete_term(change: Change, request: DeleteTerm) -> Tidied:
         raise conflict(
             f"{reply.name} belongs to an imported ontology. Remove it there, and import that again."
         )
-    change.see_everything()
-    in_use = is_used(change.view, term.iri)
-    change.see([EVERYTHING])
-    if in_use and not request.cascade:
+    if not request.cascade and is_used(change.view, term.iri):
         raise conflict(
             f"{reply.name} is in use. Pass cascade to remove its data too, or move that with merge_terms."
         )
@@ -140,8 +137,19 @@ def delete_term(change: Change, request: DeleteTerm) -> Tidied:
         ):
             change.warn(f"{vocabulary.name(quad.subject)} no longer asks for the kind {reply.name}.")
     _apply(change, edit)
-    change.draft.moved_terms[term.iri] = None
+    if request.cascade:
+        change.draft.moved_terms[term.iri] = None
+    else:
+        bequeath_entities(change, [term.iri])
+        _unlist(change, term.iri)
     return reply
+
+
+def _unlist(change: Change, predicate: NamedNode) -> None:
+    """One that was used without a definition is still listed after its facts were withdrawn."""
+    for marker in change.view.descriptions(predicate):
+        if KGS.UsedPredicate in marker.terms(RDF.type) and change.caller.may(Role.EDITOR, marker.scopes):
+            change.remove(predicate, marker.scopes)
 
 
 def _changeable(change: Change, name: str) -> Kind | Predicate:

@@ -1,12 +1,12 @@
-"""Whether data uses a term, and keeping the meaning of the bare names that data was written under."""
+"""Whether data uses a term, and what keeps that data meaningful when the vocabulary changes."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pyoxigraph import NamedNode
 
 from kg.model.scopes import EVERYTHING, STORE_WIDE
 from kg.model.terms import KGS, RDF
-from kg.ontology.definitions import IMPORT
+from kg.ontology.definitions import ANY_KIND, IMPORT
 from kg.ontology.term_names import D, Definitions
 from kg.ontology.vocabulary import Vocabulary, used_predicates, vocabulary_of
 from kg.storage.change import Change
@@ -24,13 +24,40 @@ def is_used(view: View, term: NamedNode) -> bool:
     )
 
 
-def keep_names(change: Change) -> None:
-    """A newcomer of the same name must not change what agents have been writing.
+def bequeath_entities(change: Change, deleted: Collection[NamedNode]) -> None:
+    """To the nearest kind above. Refusing for the sake of hidden entities would tell that there are some."""
+    vocabulary = vocabulary_of(change.before)
+    for kind in filter(vocabulary.kinds.by_iri.__contains__, deleted):
+        above = [
+            one for one in vocabulary.ancestors(kind) if one in vocabulary.kinds.by_iri and one not in deleted
+        ]
+        change.draft.moved_terms[kind] = min(
+            above,
+            key=lambda one: (-len(vocabulary.ancestors(one)), not vocabulary.is_own(one), one.value),
+            default=change.view.iris.term(ANY_KIND),
+        )
 
-    Only uses that the curator may read count, since everyone can see which term has the name.
-    """
-    if not change.draft.vocabulary:
-        return
+
+def keep_names(change: Change) -> None:
+    """What agents have been writing keeps its meaning, whether a term comes or goes."""
+    if change.draft.vocabulary:
+        _list_undefined_predicates(change)
+        _hold_contested_names(change)
+
+
+def _list_undefined_predicates(change: Change) -> None:
+    """Facts outlive their predicate's definition."""
+    before, after = vocabulary_of(change.before), vocabulary_of(change.view)
+    for iri in before.predicates.by_iri.keys() - after.predicates.by_iri.keys():
+        if iri not in change.draft.moved_terms:
+            change.see_everything()
+            periods = filter(Period.believed, change.view.having(KGS.predicate, iri))
+            for scopes in {period.scopes for period in periods}:
+                change.add(iri, {RDF.type: KGS.UsedPredicate}, scopes)
+
+
+def _hold_contested_names(change: Change) -> None:
+    """Only uses that the curator may read count, since everyone can see which term has the name."""
     change.see([EVERYTHING])
     before, after = vocabulary_of(change.before), vocabulary_of(change.view)
     contested = [

@@ -98,7 +98,7 @@ def test_a_kind_can_be_merged_into_a_core_or_a_narrower_one(ana, curator):
 def test_a_term_in_use_is_deleted_only_with_its_data(ana, curator):
     before, red = f"commits/{ana.last_commit}", ana.get(ref="Red")["ref"]
     with refused("in use", "E_CONFLICT"):
-        curator.delete_term(name="Squad")
+        ana.seen_by(Caller("ana", curator=True)).delete_term(name="Squad")
     assert "sits_with no longer asks" in curator.delete_term(name="Squad", cascade=True)["warnings"][0]
     assert (ana.get(ref="Ada")["facts"], ana.get(ref=red, as_of=before)["name"]) == ([], "Red")
     assert [hit["type"] for hit in ana.recall(query="Red Blue moved")["hits"]] in ([], ["note"])
@@ -107,6 +107,37 @@ def test_a_term_in_use_is_deleted_only_with_its_data(ana, curator):
     assert curator.delete_term(name="Guild")["outcome"] == "deleted"
     assert rows(ana, "?s kg:sits_with ?o") == rows(ana, "?s a kg:Squad") == []
     assert ana.history(ref="Ada")
+
+
+def test_deleting_a_term_neither_reveals_nor_removes_its_hidden_data(ana, curator):
+    curator.define_kind(name="Gizmo", description="It has no parent.")
+    ana.remember(entities=entities(Widget="Gizmo"))
+
+    replies = [curator.delete_term(name=name) for name in ("Guild", "sits_with", "Squad", "Gizmo")]
+
+    assert [(one["outcome"], one["warnings"]) for one in replies] == [("deleted", [])] * 4
+    assert [ana.get(ref=name)["kind"] for name in ("Red", "Widget")] == ["Organization", "Concept"]
+    assert ("sits_with", "Blue") in held(ana, "sits with")
+    assert (ana.describe_term(name="sits_with")["origin"], ana.validate()["conforms"]) == ("used", True)
+    with refused("no kind or predicate", "E_NOT_FOUND"):
+        curator.describe_term(name="sits_with")
+
+
+def test_a_term_deleted_in_an_export_neither_reveals_nor_removes_its_hidden_data(ana, curator):
+    lines = curator.export_rdf(ontology=True, format="nt")["text"].splitlines()
+    kept = [line for line in lines if "#Squad>" not in line and "#sits_with>" not in line]
+
+    assert not [one for one in curator.import_rdf(text="\n".join(kept))["warnings"] if "in use" in one]
+    assert ana.get(ref="Red")["kind"] == "Organization"
+    assert ana.describe_term(name="sits_with")["origin"] == "used"
+
+
+def test_a_predicate_whose_facts_were_all_wrong_can_be_deleted(memory):
+    written = memory.remember(entities=entities(Ada="Person"), facts=[fact("Ada", "liks", "Ada", "2020")])
+    memory.retract(ref=written["facts"][0]["ref"], wrong=True)
+    assert memory.delete_term(name="liks")["outcome"] == "deleted"
+    with refused("no kind or predicate", "E_NOT_FOUND"):
+        memory.describe_term(name="liks")
 
 
 def test_what_cannot_be_tidied_is_refused(ana, curator):

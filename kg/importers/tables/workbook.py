@@ -22,6 +22,7 @@ from kg.model.names import name_key
 _FORMAT_PART = re.compile(r'(?P<digit>0)|"(?P<quoted>[^"]*)"|\\(?P<escaped>.)|(?P<plain>[-/() ])')
 _PADDED = re.compile(rf"(?=[^\"]*(?:\"[^\"]*\"[^\"]*)*00)(?:{_FORMAT_PART.pattern})+")
 _ERROR, _NUMBER, _FORMULA = "e", "n", "f"
+_LAST_ROW = 2**20
 
 
 def read_workbook(content: bytes, sheet: str | None, warnings: list[str]) -> Grid:
@@ -56,7 +57,10 @@ def _refuse_if_a_bomb(content: bytes) -> None:
 
 def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # Some programs declare a wrong size, and openpyxl would stop there.
-    yield from sheet.iter_rows()
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > _LAST_ROW:  # openpyxl would give every empty row on the way to it.
+            raise ValueError(f"it has a row after the last possible one, {_LAST_ROW}")
+        yield row
 
 
 def _has_columns(sheet: Any) -> bool:
