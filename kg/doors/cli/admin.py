@@ -9,6 +9,7 @@ import click
 from kg.doors.catalog import catalog
 from kg.doors.cli.backing_up import backup, restore
 from kg.doors.cli.connecting import PathCommand
+from kg.doors.cli.existing_store import require_store
 from kg.doors.cli.invocation import Invocation, shared_options
 from kg.doors.cli.maintaining import OPERATIONS as MAINTENANCE
 from kg.doors.cli.maintaining import MaintenanceCommand
@@ -23,6 +24,12 @@ class _Group(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """A bare group shows its help, as a bare `kg` does."""
         return super().parse_args(ctx, args if args or ctx.resilient_parsing else ["--help"])
+
+
+class _RenderCommand(PathCommand):
+    def invoke(self, ctx: click.Context) -> None:
+        require_store(ctx.ensure_object(Invocation))
+        super().invoke(ctx)
 
 
 @click.group(cls=_Group, params=shared_options("data", "json"))
@@ -59,6 +66,7 @@ def project() -> None:
 @click.pass_obj
 def audit(invocation: Invocation, since: str | None) -> None:
     """Write the commits, refusals and operator actions as JSON Lines, oldest first."""
+    require_store(invocation)
     arguments = {} if since is None else {"since": since}
     with closing(invocation.connect()) as client:
         while True:
@@ -80,7 +88,7 @@ for name, verb in {"start": "start", "status": "show", "cancel": "cancel", "resu
 
 admin.add_command(backup)
 admin.add_command(restore)
-admin.add_command(PathCommand(catalog()["render"]))
+admin.add_command(_RenderCommand(catalog()["render"]))
 
 for name, operation in MAINTENANCE.items():
     admin.add_command(MaintenanceCommand(catalog()[operation], name))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from kg.doors.cli.existing_store import require_store
 from kg.doors.cli.invocation import Invocation, shared_options
 from kg.doors.cli.output import show_outcome
-from kg.doors.cli.terminal import harmless
 from kg.doors.local.locks import LOCK_FILES, Ownership, changing_owner, explaining_failure, lock_identity
-from kg.model.errors import KgError, conflict, not_found
+from kg.model.errors import KgError, conflict
 
 
 @click.command(params=shared_options("data", "json"))
@@ -18,14 +18,10 @@ from kg.model.errors import KgError, conflict, not_found
 @click.pass_obj
 def backup(invocation: Invocation, file: Path) -> None:
     """Write the whole store, as it is at one commit, to FILE. Writes go on meanwhile."""
-    # A mistyped directory would become an empty store, whose backup would replace a good one.
-    if isinstance(store := invocation.store, Path) and not (store / "journal").is_dir():
-        raise not_found(f"There is no store in {store}. Name its directory with --data.")
+    require_store(invocation)
     reply = invocation.call("backup", {"file": str(file.absolute())})
     point = reply["commit"] or "an empty store"
     show_outcome(f"Backed up {point} to {reply['file']} ({reply['bytes']:,} bytes).", reply, invocation)
-    for warning in () if invocation.json else reply["warnings"]:
-        click.echo(harmless(f"Warning: {warning}"), err=True)
 
 
 @click.command(params=shared_options("data", "json"))

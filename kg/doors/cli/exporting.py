@@ -10,9 +10,8 @@ from kg.doors.catalog import catalog
 from kg.doors.cli.files import STANDARD_INPUT
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
-from kg.doors.cli.output import show_outcome
+from kg.doors.cli.output import show_outcome, show_warnings
 from kg.doors.cli.saving import save
-from kg.doors.cli.terminal import harmless
 from kg.formats.syntaxes import find_syntax
 
 
@@ -41,5 +40,4 @@ class ExportCommand(OperationCommand):
             show_outcome(reply["text"].removesuffix("\n"), reply, invocation)
         else:
             sys.stdout.buffer.write(reply["text"].encode())
-        for warning in () if invocation.json else reply["warnings"]:
-            click.echo(harmless(f"Warning: {warning}"), err=True)
+            show_warnings(reply, invocation)

@@ -10,7 +10,7 @@ Reply = dict[str, Any]
 
 
 def lay_out(operation: str, reply: Reply) -> Iterator[str]:
-    yield from _LAYOUTS.get(operation, outline)(_without(reply, "warnings", "explain", "next_cursor"))
+    yield from _LAYOUTS.get(operation, _outlined)(_without(reply, "warnings", "explain", "next_cursor"))
     if cursor := reply.get("next_cursor"):
         yield f"There is more: --cursor {cursor}"
     for query in (reply.get("explain") or {}).get("queries", ()):
@@ -19,13 +19,22 @@ def lay_out(operation: str, reply: Reply) -> Iterator[str]:
 
 def remarks(operation: str, reply: Reply) -> Iterator[str]:
     """What goes to stderr, so that a pipe gets the answer alone."""
-    yield from (f"Warning: {warning}" for warning in reply.get("warnings") or ())
+    yield from warnings_of(reply)
     if operation in ("compile_context", "compile_transcript"):
         yield from _compiled(reply)
     if operation == "recall":
         yield from reply["degraded"]
     if operation in ("sparql", "sql", "run_query") and reply["truncated"]:
         yield f"There are more rows. {reply.get('more', '')}"
+
+
+def warnings_of(reply: Reply) -> Iterator[str]:
+    return (f"Warning: {warning}" for warning in reply.get("warnings") or ())
+
+
+def _outlined(reply: Reply) -> Iterator[str]:
+    """An outline leaves out what is empty, and a listing may have nothing else."""
+    yield from list(outline(reply)) or ["There are none."]
 
 
 def _content(reply: Reply) -> Iterator[str]:
@@ -163,6 +172,7 @@ def _status(reply: Reply) -> Iterator[str]:
         "embedder": reply["models"]["embedder"] or "none",
         "passages to embed": reply["queues"]["passages_to_embed"] or None,
         "jobs": jobs,
+        "more jobs": reply["queues"].get("more_jobs"),
         "calls": f"{calls:,} in {reply['usage']['days']} days",
         "recall": latency and f"{latency['p50']:.0f} ms median, {latency['p95']:.0f} ms at p95",
         "disk": ", ".join(f"{layer} {size / 1e6:.1f} MB" for layer, size in reply["disk_bytes"].items()),
@@ -212,6 +222,7 @@ def _without(reply: Reply, *names: str) -> Reply:
 
 _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
     **access_layouts.LAYOUTS,
+    **session_layouts.LAYOUTS,
     "about": lambda reply: iter(lines_of(reply["markdown"])),
     "brief": lambda reply: iter(lines_of(reply["markdown"])),
     "compile_context": _content,
@@ -226,10 +237,6 @@ _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
     "remember": _remembered,
     "remember_batch": _remembered,
     "review": _queue,
-    "guidance": session_layouts.guidance,
-    "session_add_turn": session_layouts.turn_added,
-    "session_get": session_layouts.session,
-    "session_start": session_layouts.started,
     "sparql": _rows,
     "sql": _rows,
     "run_query": _rows,

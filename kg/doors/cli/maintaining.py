@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from kg.doors.cli.existing_store import require_store
 from kg.doors.cli.invocation import Invocation
 from kg.doors.cli.operation_command import OperationCommand
 from kg.doors.cli.output import show_outcome
-from kg.doors.cli.terminal import harmless
 
 OPERATIONS = {"check": "check_store", "rebuild": "rebuild_store", "compact": "compact_store"}
 _OUTCOMES = {
@@ -21,11 +21,10 @@ _OUTCOMES = {
 class MaintenanceCommand(OperationCommand):
     def invoke(self, ctx: click.Context) -> None:
         invocation = ctx.ensure_object(Invocation)
+        require_store(invocation)
         reply = invocation.call(self.entry.name, self.arguments(ctx.params))
         problems = "\n".join(_lines(reply.get("problems", [])))
         show_outcome(problems or _OUTCOMES[self.entry.name].format(**reply), reply, invocation)
-        for warning in () if invocation.json else reply.get("warnings", ()):
-            click.echo(harmless(f"Warning: {warning}"), err=True)
         if problems:
             ctx.exit(1)
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from kg.doors.cli.invocation import Invocation
-from kg.doors.cli.layouts import lay_out, remarks
+from kg.doors.cli.layouts import lay_out, remarks, warnings_of
 from kg.doors.cli.terminal import harmless
 from kg.model.errors import KgError, unavailable
 
@@ -22,6 +22,13 @@ def show_reply(operation: str, reply: dict[str, Any], invocation: Invocation) ->
 
 def show_outcome(sentence: str, reply: dict[str, Any], invocation: Invocation) -> None:
     _show(_json(reply) if invocation.json else sentence, invocation)
+    show_warnings(reply, invocation)
+
+
+def show_warnings(reply: dict[str, Any], invocation: Invocation) -> None:
+    """As JSON, the reply holds them already."""
+    for warning in () if invocation.json else warnings_of(reply):
+        click.echo(harmless(warning), err=True)
 
 
 def show_error(error: KgError, as_json: bool) -> None:

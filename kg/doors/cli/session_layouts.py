@@ -1,6 +1,6 @@
 """Sessions and guidance as people read them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from kg.doors.cli.terminal import cell, indented, lines_of, outline
@@ -8,20 +8,20 @@ from kg.doors.cli.terminal import cell, indented, lines_of, outline
 Reply = dict[str, Any]
 
 
-def started(reply: Reply) -> Iterator[str]:
+def _started(reply: Reply) -> Iterator[str]:
     yield f"{reply['outcome']}  {cell(reply['session'])}  {reply['ref']}  in {cell(reply['scope'])}"
     yield from _entries(reply["standing"])
     if more := reply.get("more_standing"):
         yield f"{more} more stand: raise --limit."
 
 
-def turn_added(reply: Reply) -> Iterator[str]:
+def _turn_added(reply: Reply) -> Iterator[str]:
     yield f"Turn {reply['number']} of {cell(reply['session'])}  {reply['ref']}"
     if ways := reply.get("guidance"):
-        yield from guidance(ways)
+        yield from _guidance(ways)
 
 
-def guidance(reply: Reply) -> Iterator[str]:
+def _guidance(reply: Reply) -> Iterator[str]:
     if not reply["transitions"]:
         yield f"No transition leads on from {cell(reply['procedure']['name'])}."
     for way in reply["transitions"]:
@@ -36,7 +36,7 @@ def guidance(reply: Reply) -> Iterator[str]:
     yield from _dismissed(reply["dismissed"])
 
 
-def session(reply: Reply) -> Iterator[str]:
+def _session(reply: Reply) -> Iterator[str]:
     state = cell(list(filter(None, [reply["state"], reply["outcome"]])))
     yield f"{cell(reply['session'])} ({state})  {reply['ref']}  in {cell(reply['scope'])}"
     yield from _entries(reply["entries"])
@@ -55,3 +55,11 @@ def _entries(entries: list[Reply]) -> Iterator[str]:
 
 def _dismissed(proposals: list[Reply]) -> Iterator[str]:
     return (f"dismissed: {cell(one['text'])}  {cell(one['reason'])}".rstrip() for one in proposals)
+
+
+LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
+    "guidance": _guidance,
+    "session_add_turn": _turn_added,
+    "session_get": _session,
+    "session_start": _started,
+}

@@ -204,8 +204,3 @@ def test_a_backup_overwrites_nothing_else(memory, tmp_path, name, code):
 
     assert sorted(path.name for path in tmp_path.iterdir()) == ["data", "thesis.txt"]
     assert (tmp_path / "thesis.txt").read_text() == "Years of work"
-
-
-def test_a_mistyped_directory_is_not_backed_up_as_an_empty_store(tmp_path):
-    assert Shell(tmp_path / "dtaa").error("admin", "backup", "b")["code"] == "E_NOT_FOUND"
-    assert list(tmp_path.iterdir()) == []

@@ -39,3 +39,14 @@ def test_an_import_says_that_it_was_a_dry_run_and_names_an_option_that_does_not_
     assert shell.error("import", "-", "--overwrite", input=triple)["message"] == (
         "--overwrite does not apply to RDF. See `kg import --help`."
     )
+
+
+@pytest.mark.parametrize("command", ["backup b", "check", "compact", "audit", "render r --scope personal"])
+def test_a_mistyped_directory_is_not_taken_for_an_empty_store(tmp_path, command):
+    with Shell(tmp_path / "dtaa") as mistyped:
+        assert mistyped.error("admin", *command.split())["code"] == "E_NOT_FOUND"
+        assert list(tmp_path.iterdir()) == []
+
+
+def test_an_empty_listing_says_so(shell):
+    assert shell.text("list-jobs") == "There are none.\n"
