@@ -58,6 +58,7 @@ class JobStatus(Reply):
 class Queues(Reply):
     passages_to_embed: int
     jobs: list[JobStatus]
+    more_jobs: int | None = unless_empty()
 
 
 class UsageStatus(Reply):
@@ -153,7 +154,11 @@ def _queues(services: Services, caller: Caller, of_everyone: list[Job]) -> Queue
         for job in sorted(of_everyone, key=lambda one: one.owner is not None)
         if job.owner == caller.user or (job.owner is None and caller.holds_every_role)
     ]
-    return Queues(passages_to_embed=services.embeddings.backlog(caller), jobs=jobs[:_JOBS_SHOWN])
+    return Queues(
+        passages_to_embed=services.embeddings.backlog(caller),
+        jobs=jobs[:_JOBS_SHOWN],
+        more_jobs=len(jobs[_JOBS_SHOWN:]) or None,
+    )
 
 
 def _latency(seconds: list[float]) -> Latency | None:

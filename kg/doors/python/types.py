@@ -366,7 +366,7 @@ class ConnectionRow(TypedDict):
 class ConnectorRow(TypedDict):
     name: str
     description: str
-    path: str | None
+    path_help: str | None
     connections: list[ConnectionRow]
 
 
@@ -1683,6 +1683,7 @@ class Queue(TypedDict):
 class Queues(TypedDict):
     passages_to_embed: int
     jobs: list[JobStatus]
+    more_jobs: NotRequired[int]
 
 
 class Reading(TypedDict):

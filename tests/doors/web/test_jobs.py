@@ -82,3 +82,4 @@ def test_failed_jobs_show_their_errors_as_text_a_page_at_a_time(visit, server):
     visit.picture("jobs-narrow")
     main.get_by_role("link", name="Queued").click()
     expect(main).to_contain_text("You have no queued jobs")
+    expect(visit.open("status")).to_contain_text("Showing the first 20 of 26")

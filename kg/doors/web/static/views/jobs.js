@@ -59,7 +59,8 @@ async function following(state, cursor, signal) {
   }
 
   function draw(error) {
-    const ofServer = { ...latest.queues, jobs: latest.queues.jobs.filter((job) => job.by_server) };
+    const { passages_to_embed, jobs } = latest.queues;
+    const ofServer = { passages_to_embed, jobs: jobs.filter((job) => job.by_server) };
     render(
       html`${error ? failure(error, update) : nothing}
         <div class="columns">

@@ -2,7 +2,6 @@
 import { html, nothing } from "../../shell/html.js";
 import { badge, count, words } from "../../parts/text.js";
 
-const MOST_IN_STATUS = 20;
 const TONES = { running: "accent", done: "good", failed: "bad" };
 const TITLES = {
   convert: "Read a file's text",
@@ -37,11 +36,11 @@ function duration(seconds) {
   return seconds < 90 * 60 ? count(Math.round(seconds / 60), "minute") : count(Math.round(seconds / 3600), "hour");
 }
 
-export function queues({ passages_to_embed: passages, jobs }) {
+export function queues({ passages_to_embed: passages, jobs, more_jobs: more }) {
   if (!passages && !jobs.length) return html`<p class="muted">Nothing is waiting.</p>`;
   return html`<ul class="list" aria-label="Queues">
     ${passages ? html`<li>${count(passages, "passage")} cannot yet be found by meaning, only by words.</li>` : nothing}
     ${jobs.map((job) => html`<li>${heading(job)} ${progress(job, job)}</li>`)}
   </ul>
-  ${jobs.length < MOST_IN_STATUS ? nothing : html`<p class="more">Showing the first ${jobs.length}.</p>`}`;
+  ${more ? html`<p class="more">Showing the first ${jobs.length} of ${count(jobs.length + more)}.</p>` : nothing}`;
 }
