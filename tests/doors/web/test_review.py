@@ -95,13 +95,16 @@ def test_forget_shows_what_goes_and_what_stays_and_waits_for_a_yes(visit, demo):
     written = state(demo, facts, text="The quarry has drills.")
     note, other = written["note"]["ref"], demo.call("remember", text="It has none.")["note"]["ref"]
     demo.call("share", refs=[note], scope="yard")
+    demo.call("add_insight", text="Drilling is mechanised.", sources=[note])
+    demo.call("set_summary", ref="Quarry", text="A pit with two drills.")
     demo.call("mark_contradiction", first=note, second=other, reason="Drills or none.")
     main, dialog = visit.open("review?queue=contradictions"), visit.page.get_by_role("dialog")
     side = main.get_by_role("article").filter(has_text="The quarry has drills.")
 
     press(side, "Forget")
     expect(dialog).to_contain_text("cannot be undone")
-    expect(dialog.get_by_label("will be erased")).to_contain_text(f"Quarry uses Drill 1 {MARKUP}")
+    for going in (f"Quarry uses Drill 1 {MARKUP}", "insight Drilling is mechanised.", "summary A pit with"):
+        expect(dialog.get_by_label("will be erased")).to_contain_text(going)
     expect(dialog.get_by_label("Shared copies stay")).to_contain_text("The quarry has drills. yard")
     visit.picture("review-forget")
     visit.page.keyboard.press("Enter")

@@ -85,7 +85,8 @@ export function forgetAction(ref, label, afterwards) {
     const answer = await ask({ title, body: consequences(plan), confirm: "Forget for good", tone: "danger" });
     if (!answer) return;
     // An entity that was shown with no facts is refused if it has gained some since.
-    const reply = await call("forget", { ref, cascade: total(plan) > 1, ...given(answer) });
+    const cascade = Boolean(plan.more_erased) || plan.erased.some((one) => one.startsWith("facts/"));
+    const reply = await call("forget", { ref, cascade, ...given(answer) });
     afterwards?.();
     return outcome(reply.found ? `Erased ${count(total(reply), "record")}.` : "It is already gone.", reply);
   }
@@ -106,7 +107,7 @@ function consequences(plan) {
     <ul class="list small consequences" tabindex="0" aria-label=${heading}>${items}</ul>
     ${more ? capped(items.length, more) : nothing}`;
   return html`<div class="notice bad">
-      This cannot be undone. It is erased from every past too, with any summary or insight that rests on it.
+      This cannot be undone. It is erased from every past too, and so is whatever quotes it in scopes that you cannot edit.
     </div>
     ${group(`${count(total(plan), "record")} will be erased`, rows(erased), plan.more_erased)}
     ${copies.length ? group("Shared copies stay", copies.map(copy), plan.more_shared_copies) : nothing}
