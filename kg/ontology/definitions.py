@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
+from weakref import WeakValueDictionary
 
 from pyoxigraph import NamedNode
 
@@ -33,6 +34,8 @@ _SYNONYMS = (SKOS.altLabel, NamedNode("http://www.geneontology.org/formats/oboIn
 _OPAQUE = re.compile(r".*\d{4}.*|[A-Za-z]{0,4}[_-]?\d+|R(?=.*\d)[0-9A-Za-z]{18,}|OWL\w+_[0-9a-f_]{36}")
 """As OBO, Wikidata, WebProtégé and Protégé mint them."""
 
+_IN_USE: "WeakValueDictionary[NamedNode, Definition]" = WeakValueDictionary()
+
 
 def meaning_of(description: str) -> str:
     """The stems of the words that carry it."""
@@ -45,6 +48,18 @@ class Definition:
 
     triples: Description
     origin: str
+
+    @classmethod
+    def of(cls, triples: Description, origin: str) -> Self:
+        """Each change builds the vocabulary anew, and a term that it left alone keeps what was worked out."""
+        known = _IN_USE.get(triples.iri)
+        if isinstance(known, cls) and (known.origin, known.triples.properties) == (
+            origin,
+            triples.properties,
+        ):
+            return known
+        _IN_USE[triples.iri] = made = cls(triples, origin)
+        return made
 
     @property
     def iri(self) -> NamedNode:

@@ -82,7 +82,7 @@ def _hold_contested_names(change: Change) -> None:
 
 def _contested(before: Definitions[D], after: Definitions[D]) -> Iterator[tuple[NamedNode, str]]:
     for iri, term in after.by_iri.items():
-        if iri in before.by_iri and before.name(iri) == term.name != after.name(iri):
+        if iri in before.by_iri and after.name(iri) != term.name == before.name(iri):
             yield iri, term.name
 
 

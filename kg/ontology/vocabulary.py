@@ -54,10 +54,10 @@ class Vocabulary:
         self._broader, self._narrower = _links(narrowing), _links((up, down) for down, up in narrowing)
         self._ancestors: dict[NamedNode, frozenset[NamedNode]] = {}
         self.kinds = Definitions(
-            (Kind(*self._read(iri)) for iri in kinds), view.iris, self.prefixes, self.are_equivalent
+            (Kind.of(*self._read(iri)) for iri in kinds), view.iris, self.prefixes, self.are_equivalent
         )
         self.predicates = Definitions(
-            (Predicate(*self._read(iri)) for iri in predicates),
+            (Predicate.of(*self._read(iri)) for iri in predicates),
             view.iris,
             self.prefixes,
             self.are_equivalent,
