@@ -1,4 +1,4 @@
-"""From a file's bytes to its text, and from the text to its syntax."""
+"""From a file's bytes to its text."""
 
 import base64
 import codecs
@@ -7,7 +7,7 @@ import io
 import re
 import zlib
 
-from kg.formats.syntaxes import Syntax, malformed
+from kg.formats.syntaxes import malformed
 from kg.model import limits
 from kg.model.errors import invalid, quoted, too_large
 
@@ -15,21 +15,6 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
-_COMMENTS = r"(?:\s+|#[^\n]*)*+"
-_SIGNS = {
-    # An element's name is followed by a space, which no IRI holds.
-    Syntax.RDF_XML: re.compile(r"\s*<(?:[?!]|[\w.:-]+\s|(?:rdf:RDF|Ontology)/?>)"),
-    Syntax.JSON_LD: re.compile(r"""\s*(?:\{\s*(?:"|\}\s*\Z)|\[\s*(?:\{|\]\s*\Z))"""),
-    Syntax.FUNCTIONAL: re.compile(rf"{_COMMENTS}(?:Prefix|Ontology)\s*\("),
-    Syntax.MANCHESTER: re.compile(rf"{_COMMENTS}(?:Prefix|Ontology):(?:[\s<]|\Z)"),
-    Syntax.N_QUADS: re.compile(
-        r"""^[ \t]*(?:(?:<[^>\s]*>|_:\S+)[ \t]*){2}"""
-        r"""(?:<[^>\s]*>|_:\S+|"(?:[^"\\\n]|\\.)*+"(?:@[\w-]++|\^\^<[^>\s]*>)?)"""
-        r"[ \t]*(?:<[^>\s]*>|(?<=\s)_:\S+)[ \t]*\.",
-        re.MULTILINE,
-    ),
-}
-_PLAIN_STATEMENT = re.compile(rf"{_COMMENTS}(?:<[^>\s]*>|_:\S+)[ \t]*<")
 
 
 def uploaded_bytes(text: str | None, content_base64: str | None) -> bytes:
@@ -99,12 +84,3 @@ def text_of_file(content: bytes, warnings: list[str]) -> str:
     if "\0" in text:
         raise invalid("It is not text. Save it as UTF-8.")
     return text
-
-
-def recognise(text: str) -> Syntax:
-    """XML is told apart later, by its root. TriG stands for Turtle and N-Triples too, which it includes."""
-    for syntax, sign in _SIGNS.items():
-        if sign.match(text):
-            return syntax
-    is_quads = _PLAIN_STATEMENT.match(text) and '"""' not in text and _SIGNS[Syntax.N_QUADS].search(text)
-    return Syntax.N_QUADS if is_quads else Syntax.TRIG

@@ -9,12 +9,12 @@ from typing import Any
 
 from pyoxigraph import RdfFormat, parse, serialize
 
-from kg.formats.decoding import recognise
 from kg.formats.json_ld import check_dropped, check_json
 from kg.formats.owl.functional import parse_functional
 from kg.formats.owl.manchester import parse_manchester
 from kg.formats.owl.mapping import to_triples
 from kg.formats.owl.owl_xml import parse_owl_xml
+from kg.formats.recognising import recognise
 from kg.formats.syntaxes import Syntax, malformed
 from kg.formats.xml_text import NO_LANGUAGE, PlainXml, plain_xml
 from kg.model import limits

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from kg.importers.recorder import Recorder
+from kg.importers.requests import FileImport, FileImported
 from kg.importers.steps import EntityStep, Plan, RelationStep, RowStep, Step
-from kg.importers.uploads import FileImport, FileImported
 from kg.model import limits
 from kg.model.errors import KgError, invalid, quoted, unavailable
 from kg.ontology.definitions import ANY_KIND
@@ -35,7 +35,7 @@ class _PartWritten(Written):
     counts: dict[str, int]
 
 
-class Import:
+class Importer:
     """Make it before the file is read."""
 
     def __init__(self, call: Call, operation: str, request: FileImport) -> None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from kg.importers.committing import Import
+from kg.importers.committing import Importer
 from kg.importers.fitting import fitted, linking_predicates
 from kg.importers.mcp_memory import read_mcp_memory
 from kg.importers.mem0 import read_mem0
+from kg.importers.requests import FileImport, FileImported
 from kg.importers.steps import Plan
 from kg.importers.tables.options import Reading, TableOptions
 from kg.importers.tables.rows import read_table
-from kg.importers.uploads import FileImport, FileImported
 from kg.model.errors import invalid
 from kg.ontology.vocabulary import vocabulary_of
 from kg.operations.arguments import Read, unless_empty
@@ -40,11 +40,11 @@ def import_mem0(call: Call, request: FileImport) -> FileImported:
 
 
 def _import_peer(call: Call, name: str, request: FileImport, reader: Callable[[bytes], Plan]) -> FileImported:
-    importing = Import(call, name, request)
+    importer = Importer(call, name, request)
     plan = read_file(call, request, reader)
     with call.reading(Read()) as view:
         plan.steps = fitted(view, plan.steps)
-    return importing.run(plan)
+    return importer.run(plan)
 
 
 @operation(group="sources", effect=Effect.WRITE, positional=["text"])
@@ -54,7 +54,7 @@ def import_table(call: Call, request: ImportTable) -> TableImported:
         raise invalid(
             "Give kind (--kind), such as Person: what each row is. dry_run shows how the file reads."
         )
-    importing = Import(call, "import_table", request)
+    importer = Importer(call, "import_table", request)
     with call.reading(Read()) as view:
         vocabulary, linking = vocabulary_of(view), linking_predicates(view)
         for kind in filter(None, [request.kind, *(column.kind for column in request.columns or ())]):
@@ -63,4 +63,4 @@ def import_table(call: Call, request: ImportTable) -> TableImported:
         **{name: getattr(request, name) for name in TableOptions.model_fields}
     )
     plan, reading = read_file(call, request, read_table, options, linking)
-    return TableImported(**dict(importing.run(plan)), reading=reading if request.dry_run else None)
+    return TableImported(**dict(importer.run(plan)), reading=reading if request.dry_run else None)

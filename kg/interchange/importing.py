@@ -9,7 +9,7 @@ from pyoxigraph import NamedNode, Quad
 
 from kg.formats.rdf_files import RdfFile, quads_in
 from kg.interchange.edited_export import Edits, apply_edits, is_export
-from kg.interchange.uploads import Upload, read_upload
+from kg.interchange.sent_rdf import SentRdf, read_sent
 from kg.memory.writer import blaming
 from kg.model import limits
 from kg.model.errors import invalid
@@ -25,11 +25,11 @@ from kg.storage.change import Change
 from kg.storage.graphs import UserGraph
 
 
-class ImportedFile(Upload):
+class ImportedFile(SentRdf):
     iri: Name = required("The IRI by which it is imported.")
 
 
-class ImportRdf(Upload, Write):
+class ImportRdf(SentRdf, Write):
     graph: Name | None = optional(
         "The IRI of the user graph. Default: the ontology's own, else the scope's default graph."
     )
@@ -57,24 +57,24 @@ class Imported(Loaded, Written):
 
 @dataclass(frozen=True)
 class _Source:
-    upload: Upload
+    sent: SentRdf
     file: RdfFile
 
     @property
     def replaces(self) -> bool:
-        return isinstance(self.upload, ImportRdf) and self.upload.replace
+        return isinstance(self.sent, ImportRdf) and self.sent.replace
 
     @property
     def iris(self) -> set[str]:
-        outline, asked = self.file.outline, getattr(self.upload, "iri", None)
+        outline, asked = self.file.outline, getattr(self.sent, "iri", None)
         return {iri for iri in (outline.ontology, outline.version, asked) if iri}
 
 
 def _read_all(call: Call, request: ImportRdf) -> list[_Source]:
-    sources = [_Source(request, read_upload(call, request))]
-    for upload in request.imports or ():
-        with blaming(upload.filename or upload.iri):
-            sources.append(_Source(upload, read_upload(call, upload)))
+    sources = [_Source(request, read_sent(call, request))]
+    for sent in request.imports or ():
+        with blaming(sent.filename or sent.iri):
+            sources.append(_Source(sent, read_sent(call, sent)))
     return sources
 
 
@@ -117,7 +117,7 @@ def import_rdf(change: Change, request: ImportRdf, sources: list[_Source]) -> Im
 def _empties_an_ontology(change: Change, source: _Source) -> bool:
     ontologies = {graph.name.value for graph in change.view.user_graphs if graph.scopes == STORE_WIDE}
     is_empty = not (source.file.triples or source.file.named_graphs)
-    return source.replaces and is_empty and getattr(source.upload, "graph", None) in ontologies
+    return source.replaces and is_empty and getattr(source.sent, "graph", None) in ontologies
 
 
 def _plain(iri: str) -> str:
@@ -169,7 +169,7 @@ def _load(change: Change, source: _Source, asked: str | None, own_scopes: ScopeS
 def _own_name(change: Change, source: _Source) -> str | None:
     outline = source.file.outline
     namespace = outline.namespace if change.scopes == STORE_WIDE else None
-    return outline.ontology or getattr(source.upload, "iri", None) or namespace
+    return outline.ontology or getattr(source.sent, "iri", None) or namespace
 
 
 def _graph_name(change: Change, asked: str | None) -> NamedNode:
@@ -193,7 +193,7 @@ def _write(change: Change, source: _Source, name: NamedNode, triples: bytes) -> 
         change.drop_user_graph(graph)
     elif edit:
         iris = source.iris - {name.value} if is_ontology or not ontology else ()
-        record_file(change, graph, source.upload.filename, source.file.prefixes, iris)
+        record_file(change, graph, source.sent.filename, source.file.prefixes, iris)
     return Loaded(graph=name.value, triples=len(quads), added=len(edit.added), removed=len(edit.removed))
 
 

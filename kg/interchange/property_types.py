@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.formats.owl.vocabulary import RESERVED
+from kg.formats.owl.mapping_tables import RESERVED
 from kg.interchange.trees import Items, Node, Tree
 from kg.model.terms import OWL, RDF, RDFS, SKOS, XSD
 

@@ -1,1 +1,1 @@
-"""Kinds, predicates, shapes and RDF import."""
+"""The vocabulary of kinds and predicates, and the shapes that hold data to it."""

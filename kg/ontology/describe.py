@@ -2,13 +2,12 @@
 
 import json
 import textwrap
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Literal
 
 from pydantic import Field
-from pyoxigraph import NamedNode, QuerySolution
+from pyoxigraph import NamedNode
 
 from kg.model.errors import invalid
 from kg.model.names import name_words
@@ -17,6 +16,7 @@ from kg.model.sql_columns import SQL_COLUMNS
 from kg.model.tokens import estimate_tokens
 from kg.model.words import query_terms
 from kg.ontology.constraints import A_RESOURCE, Choice, constraints_of
+from kg.ontology.counts import fact_counts, instance_counts
 from kg.ontology.definitions import CORE, IMPORT, USED, Definition, Kind, Predicate
 from kg.ontology.presets import instructions_in_force
 from kg.ontology.problems import type_name
@@ -25,7 +25,6 @@ from kg.ontology.vocabulary import Vocabulary, used_predicates, vocabulary_of
 from kg.operations.arguments import Answer, Budget, Name, Read, Reply, optional, unless_empty
 from kg.operations.declaration import Effect, operation
 from kg.storage.description import Description
-from kg.storage.graphs import records_graph
 from kg.storage.view import View
 
 _DEFAULT_BUDGET = 8_000
@@ -225,19 +224,6 @@ def _kinds_of(vocabulary: Vocabulary, choices: Sequence[Choice]) -> list[str] | 
     return list(dict.fromkeys(map(vocabulary.name, kinds))) or None
 
 
-def instance_counts(view: View, classes: Iterable[NamedNode]) -> dict[NamedNode, int]:
-    return _counts(view.select("count_instances", classes=classes))
-
-
-def fact_counts(view: View) -> dict[NamedNode, int]:
-    """With the triples of user graphs, for the defined predicates."""
-    counts = Counter(_counts(view.select("count_periods", graphs=map(records_graph, view.scope_sets))))
-    if graphs := [graph.stored_as for graph in view.user_graphs]:
-        defined = vocabulary_of(view).predicates.by_iri
-        counts.update(_counts(view.select("count_uses", graphs=graphs, predicates=defined)))
-    return counts
-
-
 def imports(view: View) -> list[Import]:
     return [
         Import(
@@ -247,7 +233,3 @@ def imports(view: View) -> list[Import]:
         )
         for graph in view.user_graphs
     ]
-
-
-def _counts(rows: Iterable[QuerySolution]) -> dict[NamedNode, int]:
-    return {row[0]: int(row["count"].value) for row in rows}

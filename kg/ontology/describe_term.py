@@ -8,16 +8,10 @@ from pyoxigraph import NamedNode
 from kg.model import limits
 from kg.model.terms import OWL, RDFS, SKOS
 from kg.ontology.constraints import Choice, constraints_of
+from kg.ontology.counts import fact_counts, instance_counts
 from kg.ontology.definitions import Definition, Kind
 from kg.ontology.demands import demands_of
-from kg.ontology.describe import (
-    KindSummary,
-    PredicateSummary,
-    fact_counts,
-    instance_counts,
-    summarise_kind,
-    summarise_predicate,
-)
+from kg.ontology.describe import KindSummary, PredicateSummary, summarise_kind, summarise_predicate
 from kg.ontology.shapes import rules_of
 from kg.ontology.vocabulary import term_named, vocabulary_of
 from kg.operations.arguments import Answer, Name, Read, Reply, required, unless_empty

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
+from kg.formats.owl.mapping_tables import CARDINALITIES, DECLARED_AS, EXPRESSIONS, RESERVED, Role, Slots
 from kg.formats.owl.structure import SWRL, Construct, Part
-from kg.formats.owl.vocabulary import CARDINALITIES, DECLARED_AS, EXPRESSIONS, RESERVED, Role, Slots
 from kg.formats.syntaxes import malformed
 from kg.model.errors import KgError, quoted
 from kg.model.terms import OWL, RDF, RDFS, XSD

@@ -6,10 +6,10 @@ from typing import cast
 
 from pyoxigraph import BlankNode, NamedNode, Triple
 
-from kg.formats.owl import vocabulary as tables
+from kg.formats.owl import mapping_tables as tables
 from kg.formats.owl.expression_mapping import ExpressionMapping, Node, misshapen
+from kg.formats.owl.mapping_tables import Role
 from kg.formats.owl.structure import GROUP, SWRL, Construct, Document, Part
-from kg.formats.owl.vocabulary import Role
 from kg.model.terms import OWL, RDF
 
 Statement = tuple[Node, NamedNode, Node]

@@ -5,8 +5,8 @@ from xml.parsers import expat
 
 from pyoxigraph import NamedNode
 
+from kg.formats.owl.mapping_tables import ENTITY_TYPES
 from kg.formats.owl.structure import GROUP, Construct, Document, Part, literal
-from kg.formats.owl.vocabulary import ENTITY_TYPES
 from kg.formats.syntaxes import malformed
 from kg.formats.xml_text import NO_LANGUAGE
 from kg.model import limits

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from kg.formats.decoding import decoded, with_plain_newlines
+from kg.formats.decoding import text_of_file
 from kg.memory.declarations import Declarations
 from kg.model import limits
 from kg.model.errors import KgError, invalid, quoted, too_large
@@ -76,11 +76,9 @@ def _text(file: Path) -> str:
         raise invalid("It is not a file.")
     with file.open("rb") as opened:
         content = opened.read(_FILE_BYTES + 1)
-    text = with_plain_newlines(decoded(content, [])) if len(content) <= _FILE_BYTES else None
+    text = text_of_file(content, []) if len(content) <= _FILE_BYTES else None
     if text is None or len(text) > limits.TEXT_CHARACTERS:
         raise too_large(f"It has more than {limits.TEXT_CHARACTERS:,} characters. Split it.")
-    if "\0" in text:
-        raise invalid("It is not text. Save it as UTF-8.")
     return text
 
 

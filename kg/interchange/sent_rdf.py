@@ -8,7 +8,7 @@ from kg.operations.declaration import Effect, operation
 from kg.operations.sent_files import SentFile, read_file
 
 
-class Upload(SentFile):
+class SentRdf(SentFile):
     format: Name | None = optional(
         "turtle, ntriples, nquads, trig, rdfxml, jsonld, owlxml, functional or manchester. "
         "Default: told from the content."
@@ -24,15 +24,15 @@ class Inspected(Answer):
     warnings: list[str]
 
 
-def read_upload(call: Call, upload: Upload) -> RdfFile:
-    base = parse_iri(upload.base).value if upload.base else None
-    return read_file(call, upload, read_rdf, upload.format, base, True)
+def read_sent(call: Call, sent: SentRdf) -> RdfFile:
+    base = parse_iri(sent.base).value if sent.base else None
+    return read_file(call, sent, read_rdf, sent.format, base, True)
 
 
 @operation(group="ontology", effect=Effect.READ, positional=["text"])
-def inspect_rdf(call: Call, request: Upload) -> Inspected:
+def inspect_rdf(call: Call, request: SentRdf) -> Inspected:
     """Check that a file parses, and give its ontology's IRI and imports. Nothing is loaded."""
-    file = read_upload(call, request)
+    file = read_sent(call, request)
     return Inspected(
         ontology=file.outline.ontology,
         version=file.outline.version,
