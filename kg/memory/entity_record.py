@@ -58,6 +58,7 @@ class EntityRecord(Record):
     more_inferred: bool | None = unless_empty()
     scopes: list[ScopeLabel]
     notes: list[End]
+    more_notes: bool | None = unless_empty()
     merged: list[End] | None = unless_empty()
     superseded_by: list[str] | None = unless_empty()
     shadowed: list[EntityRow] | None = unless_empty()
@@ -83,6 +84,7 @@ def entity_record(view: View, iri: NamedNode, paging: Paging) -> EntityRecord:
     scope_sets = entity.scope_sets or [one.scopes for one in view.imported(iri)]
     scopes = [view.caller.label(one) for one in dict.fromkeys(scope_sets) if one]
     merged = {one.iri: one.scopes for one in entity.descriptions if one.iri != iri}
+    notes = list(islice(notes_about(view, iri), _NOTES_SHOWN + 1))
     return EntityRecord(
         **dict(entity_row(view, entity)),
         iri=iri.value,
@@ -100,7 +102,8 @@ def entity_record(view: View, iri: NamedNode, paging: Paging) -> EntityRecord:
         **({} if paging.cursor else triple_fields(view, iri, paging.limit)),
         **_document_fields(view, iri),
         scopes=scopes,
-        notes=[end_row(view, note.iri, note.scopes) for note in islice(notes_about(view, iri), _NOTES_SHOWN)],
+        notes=[end_row(view, note.iri, note.scopes) for note in notes[:_NOTES_SHOWN]],
+        more_notes=len(notes) > _NOTES_SHOWN or None,
         merged=[end_row(view, *dropped) for dropped in merged.items()] or None,
         superseded_by=refs_or_none(view, superseded_by(view, iri)),
         feedback=next(filter(None, map(votes, entity.descriptions)), None),

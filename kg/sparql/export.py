@@ -23,13 +23,13 @@ class ExportResults(QueryRequest):
     )
 
 
-class Exported(Answer):
+class ResultsExported(Answer):
     media_type: str
     text: str
 
 
 @operation(group="graph", effect=Effect.READ)
-def export_results(call: Call, request: ExportResults) -> Exported:
+def export_results(call: Call, request: ExportResults) -> ResultsExported:
     """All of a SPARQL query's results as one document in a standard format."""
     media_types = FORMAT_NAMES.get(request.format, [SPREADSHEET])
     try:
@@ -46,4 +46,4 @@ def export_results(call: Call, request: ExportResults) -> Exported:
                 "Fetch them from /sparql, which has no such limit."
             )
         file.seek(0)
-        return Exported(media_type=document.media_type, text=file.read().decode())
+        return ResultsExported(media_type=document.media_type, text=file.read().decode())

@@ -9,8 +9,8 @@ from kg.model import limits
 from kg.operations.arguments import Answer, optional, rare, unless_empty
 from kg.operations.call import Call
 from kg.operations.declaration import Effect, operation
-from kg.sparql.former_terms import former_terms
 from kg.sparql.running import QueryRequest, consume_query
+from kg.sparql.stray_terms import term_warnings
 from kg.sparql.table import tabulate
 
 RowLimit = Annotated[int, Field(ge=1, le=limits.RESULT_ROWS)] | None
@@ -45,8 +45,7 @@ def rows_of(call: Call, request: QueryRequest, limit: int | None, *, exact: bool
     bounds = (limit, None) if limit else (limits.SHORT_REPLY_ROWS, limits.SHORT_REPLY_CHARACTERS)
     table = consume_query(call, request, partial(tabulate, *bounds, exact=exact))
     with call.reading(request) as view:
-        former = {token.text: successor for token, successor in former_terms(view, request.query)}
-    warnings = [f"{old} was renamed or merged. Its data is under {new}." for old, new in former.items()]
+        warnings = term_warnings(view, request.query)
     warnings += [
         f"The chains of {predicate} are too many to be inferred. Follow them with the path {predicate}+."
         for predicate in table.chains_left_out

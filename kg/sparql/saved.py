@@ -41,7 +41,6 @@ from kg.operations.parsing import parse_request
 from kg.operations.schemas import input_schema
 from kg.sparql.examples import ExampleQuery, example_queries
 from kg.sparql.formats import SPREADSHEET
-from kg.sparql.former_terms import with_successors
 from kg.sparql.operation import EXACT_TERMS, RowLimit, Rows, rows_of
 from kg.sparql.parameters import (
     SAMPLES,
@@ -53,6 +52,7 @@ from kg.sparql.parameters import (
     with_values,
 )
 from kg.sparql.running import Document, QueryRequest, check_query, query_to_document
+from kg.sparql.stray_terms import with_successors
 from kg.storage.change import Change
 from kg.storage.description import Description
 from kg.storage.queries import Scalar
@@ -61,13 +61,13 @@ from kg.storage.view import Clocks, View
 _COLLECTION = "queries"
 
 
-class Declared(Request):
+class DeclaredParameter(Request):
     type: ParameterType = required("A ref is a record's name or ref.")
     default: Value = optional("Without one, every run must give a value.")
 
 
 _DeclaredOrType = Annotated[
-    Declared, BeforeValidator(lambda one: {"type": one} if isinstance(one, str) else one)
+    DeclaredParameter, BeforeValidator(lambda one: {"type": one} if isinstance(one, str) else one)
 ]
 
 
@@ -130,7 +130,7 @@ class RunQuery(Read):
 
 
 def _checked_parameters(call: Call, request: SaveQuery) -> dict[str, Any]:
-    declared = {name: Declared(type=type) for name, type in implied_types(request.query).items()}
+    declared = {name: DeclaredParameter(type=type) for name, type in implied_types(request.query).items()}
     declared |= {name.lstrip("$?"): one for name, one in (request.parameters or {}).items()}
     _refuse_unknown(declared, request.query)
     check_query(call, with_values(request.query, {name: SAMPLES[one.type] for name, one in declared.items()}))

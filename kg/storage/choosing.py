@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from kg.model.errors import invalid, unavailable
 from kg.storage.backend import Backend
 from kg.storage.layers import FOLLOWED
+from kg.storage.postgres.opening import open_postgres
 
 
 def open_backend(directory: Path, journal: str | None) -> Backend:
@@ -12,12 +12,4 @@ def open_backend(directory: Path, journal: str | None) -> Backend:
         journal = (directory / FOLLOWED).read_text(encoding="utf-8").strip()
     if journal is None:
         return Backend(directory)
-    if not journal.startswith(("postgresql://", "postgres://")):
-        raise invalid("The journal must be a URL such as postgresql://kg@db.example.org/kg.")
-    try:
-        from kg.storage.postgres.backend import PostgresBackend
-    except ImportError as error:
-        raise unavailable(
-            f"A journal in PostgreSQL needs psycopg ({error}). Install kg with its postgres extra."
-        ) from None
-    return PostgresBackend(directory, journal)
+    return open_postgres(directory, journal)

@@ -128,3 +128,12 @@ def test_the_words_of_a_superseded_note_do_not_return_through_the_fact_that_supe
 
     assert "sixty" in texts
     assert "forty" not in texts
+
+
+def test_an_entity_says_when_it_has_more_notes_than_it_lists(memory):
+    mentions = [{"text": f"Day {day}", "entities": [{"name": "Mill", "kind": "Place"}]} for day in range(11)]
+    memory.remember_batch(items=mentions[:10])
+    assert "more_notes" not in memory.get(ref="Mill")
+    memory.remember(**mentions[10])
+    mill = memory.get(ref="Mill")
+    assert (len(mill["notes"]), mill["more_notes"]) == (10, True)

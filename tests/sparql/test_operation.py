@@ -46,6 +46,16 @@ def test_an_unchanged_query_answers_for_the_past_and_then_for_the_present_again(
     assert memory.sparql(query=HOME)["rows"] == [["Porto"]]
 
 
+def test_a_term_that_nothing_has_is_named_with_the_near_one(memory):
+    memory.import_rdf(text="<a:s> <urn:kg:term#imported> <urn:kg:term#Thingy> .")
+    memory.remember(entities=[{"name": "Bo", "kind": "Person", "properties": {"shoe_size": 41}}])
+    query = """SELECT * { ?s a kg:Person, kg:Thingy ; kg:shoe_size 1 ; kg:imported "kg:text" ; kg:born_in ?b .
+        ?s kg:livesIn ?o ; kg:shoeSize kg:person. }"""
+    warnings = memory.sparql(query=query)["warnings"]
+    assert [one.split()[0] for one in warnings] == ["kg:livesIn", "kg:shoeSize", "kg:person"]
+    assert all(near in one for near, one in zip(["lives_in", "shoe_size", "Person"], warnings, strict=True))
+
+
 def test_cells_are_plain_json_values(memory):
     cells = '1 2.5 true "x"@en <http://example.org/a> "2024-03-04"^^xsd:date "INF"^^xsd:double UNDEF'
     reply = memory.sparql(query=f"SELECT ?v {{ VALUES ?v {{ {cells} }} }}")

@@ -59,7 +59,7 @@ class _Commands(click.Group):
         raise click.NoSuchCommand(cmd_name, possibilities=self.list_commands(ctx), ctx=ctx)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Run kg": []}
+        sections: dict[str, list[tuple[str, str]]] = {"Run kg": [], "Memory": [], "Recall": [], "Graph": []}
         for name, command in self._all(ctx):
             entry = catalog().get(name.replace("-", "_"))
             row = name, command.get_short_help_str(formatter.width - 24)

@@ -213,7 +213,7 @@ class Operations(ABC):
     ) -> _types.Unpinned:
         """Retire a pin or a correction. Its history stays.
 
-        ref: A pin or a correction; or a corrected item, to retire all its corrections.
+        ref: A pin, its text or a correction; or a corrected item, to retire all its corrections.
         scope: A scope, or a list for their intersection. Default: project, else personal.
         dry_run: Check and answer, but write nothing.
         idempotency_key: Repeating a request with the same key gives the first reply again.
@@ -511,7 +511,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.SparqlExportExported:
+    ) -> _types.ResultsExported:
         """All of a SPARQL query's results as one document in a standard format.
 
         query: SELECT, ASK, CONSTRUCT or DESCRIBE.
@@ -523,7 +523,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.SparqlExportExported", self._run("export_results", locals()))
+        return cast("_types.ResultsExported", self._run("export_results", locals()))
 
     def find(
         self,
@@ -1423,7 +1423,7 @@ class Operations(ABC):
         include_inactive: bool | None = None,
         explain: bool | None = None,
         **unknown: Never,
-    ) -> _types.InterchangeExportingExported:
+    ) -> _types.Exported:
         """Write a user graph with its terms and prefixes as given, or the live vocabulary as OWL 2 DL.
         Importing an edited export of the vocabulary applies just the edits.
 
@@ -1437,7 +1437,7 @@ class Operations(ABC):
         include_inactive: Also show what has ended or not yet begun.
         explain: Also return the SPARQL that ran.
         """
-        return cast("_types.InterchangeExportingExported", self._run("export_rdf", locals()))
+        return cast("_types.Exported", self._run("export_rdf", locals()))
 
     def import_rdf(
         self,

@@ -306,7 +306,7 @@ class Commits(TypedDict):
     next_cursor: str | None
 
 
-class CommunitySummary(TypedDict):
+class CommunityOverview(TypedDict):
     ref: str
     name: str
     summary: str
@@ -627,6 +627,9 @@ class Edits(TypedDict):
     added: int
     removed: int
     renamed: dict[str, str]
+    defined: list[str]
+    changed: list[str]
+    deleted: list[str]
     entities_created: int
     facts_stated: int
     facts_ended: int
@@ -659,6 +662,18 @@ class EntityItem(TypedDict):
     properties: dict[str, Any]
 
 
+class EntityOverview(TypedDict):
+    ref: str
+    name: str
+    summary: str
+    summary_by: Literal['agent', 'rule']
+    summary_ref: NotRequired[str]
+    stale: bool
+    staleness: float
+    kind: str | None
+    links: int
+
+
 class EntityRecord(TypedDict):
     explain: NotRequired[Explanation]
     type: Literal['entity']
@@ -682,6 +697,7 @@ class EntityRecord(TypedDict):
     more_inferred: NotRequired[bool]
     scopes: list[str | list[str]]
     notes: list[End]
+    more_notes: NotRequired[bool]
     merged: NotRequired[list[End]]
     superseded_by: NotRequired[list[str]]
     shadowed: NotRequired[list[EntityRow]]
@@ -704,18 +720,6 @@ class EntityStep(TypedDict):
     supports: str
     via: str
     hops: int
-
-
-class EntitySummary(TypedDict):
-    ref: str
-    name: str
-    summary: str
-    summary_by: Literal['agent', 'rule']
-    summary_ref: NotRequired[str]
-    stale: bool
-    staleness: float
-    kind: str | None
-    links: int
 
 
 class EntityUpdated(TypedDict):
@@ -776,6 +780,15 @@ class ExampleQuery(TypedDict):
 
 class Explanation(TypedDict):
     queries: list[str]
+
+
+class Exported(TypedDict):
+    explain: NotRequired[Explanation]
+    text: str
+    format: str
+    media_type: str
+    triples: int
+    warnings: list[str]
 
 
 class Extracting(TypedDict):
@@ -1159,6 +1172,27 @@ class KindDetails(TypedDict):
     schema_versions: list[SchemaVersion]
 
 
+class KindOverview(TypedDict):
+    ref: str
+    name: str
+    summary: str
+    summary_by: Literal['agent', 'rule']
+    summary_ref: NotRequired[str]
+    stale: bool
+    staleness: float
+    count: int
+
+
+class KindSummary(TypedDict):
+    name: str
+    iri: str
+    description: str
+    origin: str
+    count: int
+    aliases: NotRequired[list[str]]
+    parents: list[str]
+
+
 class LaneScore(TypedDict):
     raw: float | None
     share: float
@@ -1369,7 +1403,7 @@ class ObservationRow(TypedDict):
 class Ontology(TypedDict):
     explain: NotRequired[Explanation]
     instructions: NotRequired[list[str]]
-    kinds: list[OntologyDescribeKindSummary]
+    kinds: list[KindSummary]
     predicates: list[PredicateSummary]
     imports: list[Import]
     prefixes: dict[str, str]
@@ -1451,9 +1485,9 @@ class Outcomes(TypedDict):
 class Overview(TypedDict):
     explain: NotRequired[Explanation]
     totals: OverviewTotals
-    kinds: list[UpkeepSummariesOverviewKindSummary]
-    communities: list[CommunitySummary]
-    key_entities: list[EntitySummary]
+    kinds: list[KindOverview]
+    communities: list[CommunityOverview]
+    key_entities: list[EntityOverview]
     projects: list[ProjectRow]
 
 
@@ -1835,6 +1869,12 @@ class ReportsReviewed(TypedDict):
     reports: list[ReportGroup]
     more_reports: NotRequired[int]
     instructions: list[str]
+
+
+class ResultsExported(TypedDict):
+    explain: NotRequired[Explanation]
+    media_type: str
+    text: str
 
 
 class Retracted(TypedDict):
@@ -2460,39 +2500,3 @@ class WorkingSaved(TypedDict):
     ref: str
     project: str
     outcome: Literal['created', 'unchanged', 'updated']
-
-
-class InterchangeExportingExported(TypedDict):
-    explain: NotRequired[Explanation]
-    text: str
-    format: str
-    media_type: str
-    triples: int
-    warnings: list[str]
-
-
-class OntologyDescribeKindSummary(TypedDict):
-    name: str
-    iri: str
-    description: str
-    origin: str
-    count: int
-    aliases: NotRequired[list[str]]
-    parents: list[str]
-
-
-class SparqlExportExported(TypedDict):
-    explain: NotRequired[Explanation]
-    media_type: str
-    text: str
-
-
-class UpkeepSummariesOverviewKindSummary(TypedDict):
-    ref: str
-    name: str
-    summary: str
-    summary_by: Literal['agent', 'rule']
-    summary_ref: NotRequired[str]
-    stale: bool
-    staleness: float
-    count: int

@@ -9,8 +9,6 @@ import { history } from "./history.js";
 import { factList, matchingFacts, recordList } from "./rows.js";
 import { timeline } from "./timeline.js";
 
-const NOTES_IN_A_RECORD = 10;
-
 export function entity(record, signal) {
   const { ref, name, kind } = record;
   const tags = kind && html`<a class="badge accent" href=${href("ontology", { term: kind })}>${term(kind)}</a>`;
@@ -46,12 +44,12 @@ function further(title, rows, hasMore, own) {
   return html`<h3>${title}</h3>${factList(rows, own)}${hasMore ? capped : nothing}`;
 }
 
-function notes({ name, notes }, signal) {
+function notes({ name, notes, more_notes: hasMore }, signal) {
   const capped = html`<p class="more">
     Only the latest ${notes.length} are listed. <a href=${href("search", { q: name })}>Search</a> finds the others.
   </p>`;
   return html`${recordList(notes.map((note) => note.ref), "None at this time.", signal)}
-    ${notes.length < NOTES_IN_A_RECORD ? nothing : capped}`;
+    ${hasMore ? capped : nothing}`;
 }
 
 function properties(record) {
