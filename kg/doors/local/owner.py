@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import threading
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,9 @@ from kg.storage.heap import collect_garbage_less_often
 
 if TYPE_CHECKING:
     from kg.engine import Engine
+
+_SWITCH_SECONDS = 0.001
+"""Beside a busy thread, a read waits this long after each call into SQLite. Python's default is 5 ms."""
 
 
 class Owner:
@@ -36,6 +40,7 @@ class Owner:
             self._opened = opened.pop_all()
         if role != "program":
             collect_garbage_less_often()
+            sys.setswitchinterval(_SWITCH_SECONDS)
 
     @property
     def idle_seconds(self) -> float:
