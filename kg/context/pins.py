@@ -10,15 +10,17 @@ from kg.memory.asides import ASIDE_TYPES
 from kg.memory.citing import write_beside
 from kg.memory.pins import Pin, PinRow, correction_of, corrections_of, pin_row, read_pin
 from kg.memory.records import Paging, Record, common_fields, record_type
+from kg.memory.resolving import unknown
 from kg.model.errors import invalid
 from kg.model.scopes import EVERYTHING
-from kg.model.terms import KGS, RDF
+from kg.model.terms import KGS, RDF, Term
 from kg.operations.arguments import Name, Question, TermName, Write, Written, rare, required, unless_empty
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 from kg.storage.view import View
 
 _CORRECTABLE = ("entities", "facts", "notes", *ASIDE_TYPES, None)
+_LISTING = "find with the type pin lists them."
 
 
 class PinText(Write):
@@ -34,12 +36,16 @@ class Pinned(Written):
 @operation(group="context", effect=Effect.WRITE)
 def pin(change: Change, request: PinText) -> Pinned:
     """Put a text at the top of every brief, until it is unpinned."""
-    ref, key = change.view.iris.ref, keys.key("pin", *request.text.split())
+    ref, key = change.view.iris.ref, _key(request.text)
     for known in map(Pin, change.view.having(KGS.key, key, change.scopes)):
         if not known.is_retired:
             return Pinned(ref=ref(known.iri), outcome="unchanged")
     iri = change.create("pins", {RDF.type: KGS.Pin, KGS.text: request.text, KGS.key: key}, change.scopes)
     return Pinned(ref=ref(iri), outcome="created")
+
+
+def _key(text: str) -> Term:
+    return keys.key("pin", *text.split())
 
 
 class Correct(Write):
@@ -81,7 +87,9 @@ def _item(view: View, iri: NamedNode) -> NamedNode:
 
 
 class Unpin(Write):
-    ref: Name = required("A pin or a correction; or a corrected item, to retire all its corrections.")
+    ref: Name = required(
+        "A pin, its text or a correction; or a corrected item, to retire all its corrections."
+    )
 
 
 class Unpinned(Written):
@@ -94,13 +102,7 @@ class Unpinned(Written):
 def unpin(change: Change, request: Unpin) -> Unpinned:
     """Retire a pin or a correction. Its history stays."""
     reach = Reach(change, request)
-    view, iri = change.view, reach.record(request.ref)
-    pins = [given] if (given := read_pin(view, iri)) else corrections_of(view, iri)
-    if not pins:
-        raise invalid(
-            f"{view.iris.ref(iri)} is no pin and has no correction. find with the type pin lists them. "
-            "A document is unpinned with write_document."
-        )
+    view, (iri, pins) = change.view, _pins_meant(change.view, reach, request.ref)
     writable = reach.among(one.scopes for one in pins)
     live = [one for one in pins if one.scopes in writable and not one.is_retired]
     for one in live:
@@ -110,6 +112,21 @@ def unpin(change: Change, request: Unpin) -> Unpinned:
         outcome="retired" if live else "unchanged",
         retired=[view.iris.ref(one.iri) for one in live],
         scope=change.caller.label((live or pins)[0].scopes),
+    )
+
+
+def _pins_meant(view: View, reach: Reach, text: str) -> tuple[NamedNode, list[Pin]]:
+    """A brief shows a pin's words and not its ref, so those serve too."""
+    if saying := [Pin(one) for scopes in reach.nearby for one in view.having(KGS.key, _key(text), scopes)]:
+        saying.sort(key=lambda one: one.is_retired)
+        return saying[0].iri, saying
+    if (iri := reach.find(text)) is None:
+        raise unknown(view.within(reach.nearby), text, advice=f"Nor is that a pin's text. {_LISTING}")
+    if pins := [given] if (given := read_pin(view, iri)) else corrections_of(view, iri):
+        return iri, pins
+    raise invalid(
+        f"{view.iris.ref(iri)} is no pin and has no correction. {_LISTING} "
+        "A document is unpinned with write_document."
     )
 
 

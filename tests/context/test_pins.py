@@ -131,3 +131,13 @@ def test_mistakes_are_refused(memory, note):
         == refusal(memory.unpin, ref="pins/1")
         == "E_NOT_FOUND"
     )
+
+
+def test_a_pin_is_retired_by_the_words_that_the_brief_shows(memory):
+    for _ in range(2):
+        ref = memory.pin(text="Use metric units.")["ref"]
+        reply = memory.unpin(ref="Use  metric units.")
+        assert (reply["ref"], reply["retired"]) == (ref, [ref])
+
+    assert "metric" not in memory.brief()["markdown"]
+    assert refusal(memory.unpin, ref="Use imperial units.") == "E_NOT_FOUND"
