@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -19,19 +20,22 @@ from kg.memory.payloads import FactInput, Payload
 from kg.memory.predicates import is_known, predicate_named, unknown_predicate
 from kg.memory.resolving import locate, unknown
 from kg.memory.slots import Slot, settle_all
+from kg.memory.wording import name_of
 from kg.memory.writer import Writer, blaming
-from kg.model.errors import invalid
+from kg.model.errors import invalid, quoted
 from kg.model.scopes import EVERYTHING
 from kg.model.terms import KGS, PROV
 from kg.model.times import format_time
-from kg.model.values import to_literal
+from kg.model.values import from_literal, to_literal
+from kg.model.words import clipped
 from kg.operations.arguments import Name, Prose, Time, Value, Write, Written, optional, unless_empty
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 from kg.storage.description import Description
 from kg.storage.view import View
 
-_TWINS_NAMED = 5
+_FACTS_NAMED = 5
+_VALUE_CHARACTERS = 80
 
 
 class Retract(Write):
@@ -135,12 +139,34 @@ def _by_triple(change: Change, reach: Reach, request: Retract, moment: datetime)
             chosen[scopes] = meant
     if not chosen and request.object and isinstance(end, Literal):
         change.warn(unknown(view, request.object).message)
+    elif not chosen and end is not None:
+        _warn_of_other_values(change, reach, subject, predicate)
     holders = {graph.name.value for _, graph in view.user_triples(subject, predicate, end)}
     for name in sorted(holders):
         change.warn(f"The user graph {name} says this in a triple, which stays. sparql_update deletes it.")
     if not holders and not is_known(view, predicate):
         change.warn(unknown_predicate(view, request.predicate))
     return [fact.triples for scopes in reach.among(chosen) for fact in chosen[scopes]]
+
+
+def _warn_of_other_values(change: Change, reach: Reach, subject: NamedNode, predicate: NamedNode) -> None:
+    """The text `14` is not the number 14, and a caller who ends nothing should see why."""
+    view = change.view
+    slots = (Slot(scopes, survivor(view, subject, scopes), predicate) for scopes in reach.nearby)
+    live = (fact for slot in slots for fact in slot.facts(view) if fact.period_in_force(view))
+    if shown := [
+        f"{_end_in_words(view, one)} ({view.iris.ref(one.iri)})" for one in islice(live, _FACTS_NAMED)
+    ]:
+        change.warn(f"No fact has that object or value. In force: {', '.join(shown)}.")
+
+
+def _end_in_words(view: View, fact: Fact) -> str:
+    if isinstance(fact.object, NamedNode):
+        return quoted(name_of(view, fact.object, fact.scopes))
+    is_text = isinstance(from_literal(fact.object), str)
+    return (
+        f"the text {quoted(fact.object.value)}" if is_text else clipped(fact.object.value, _VALUE_CHARACTERS)
+    )
 
 
 def _meant(view: View, facts: Sequence[Fact], moment: datetime, *, is_specific: bool) -> list[Fact]:
@@ -159,7 +185,7 @@ def _twins_to_retract(change: Change, facts: list[Fact], request: Retract, momen
     twins = twins_of(view, facts)
     twins = twins if request.wrong else holding_after(view, twins, moment)
     if request.ref and twins:
-        refs = ", ".join(view.iris.ref(twin.iri) for twin in twins[:_TWINS_NAMED])
+        refs = ", ".join(view.iris.ref(twin.iri) for twin in twins[:_FACTS_NAMED])
         change.warn(f"{refs} says the same, and stays. Retract by subject and predicate to take all.")
     return [] if request.ref else twins
 

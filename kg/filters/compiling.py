@@ -125,18 +125,16 @@ class Compiler:
 
         if _number(value) is not None or (not value.is_quoted and value.text.lower() in _BOOLEANS):
             if str in stored or holds(checks.ANY_TEXT if is_order else checks.compare_text("=", value.text)):
-                self._warn_of_types(
-                    restriction, "text", "Those values did not match. Quote it to compare text."
-                )
+                self._warn_of_types(restriction, "text", "Quote it to compare text.")
             return
         number = checks.number_in(value.text)
         twin = (
             checks.ANY_NUMBER if is_order else None if number is None else checks.compare_number("=", number)
         )
         if stored & {int, float} or (twin and holds(twin)):
-            self._warn_of_types(restriction, "numbers", "Those did not match. Write a number without quotes.")
+            self._warn_of_types(restriction, "numbers", "Write a number without quotes.")
         elif value.text.lower() in _BOOLEANS and any(one.datatype == XSD.boolean for one in sample):
-            self._warn_of_types(restriction, "booleans", "Those did not match. Leave the quotes out.")
+            self._warn_of_types(restriction, "booleans", "Leave the quotes out.")
 
     def _warn_of_types(self, restriction: Restriction, stored: str, advice: str) -> None:
         value = restriction.value
@@ -144,7 +142,7 @@ class Compiler:
         given = "boolean" if not value.is_quoted and value.text.lower() in _BOOLEANS else given
         self.warnings.append(
             f"{quoted('.'.join(restriction.path))} holds {stored}, and the filter compares it with the "
-            f"{given} {quoted(value.text)}. {advice}"
+            f"{given} {quoted(value.text)}, which is never equal, less or greater. {advice}"
         )
 
     def _warn_of_unknown(self, comparator: str, value: Value) -> None:

@@ -160,6 +160,8 @@ def _explain(text: str, offset: int, accepted: set[str], last: "Token | None") -
         return "This quote is never closed. Close it, and write a quote inside it with a backslash."
     if last is not None and last.type == "FIELD" and last.lower() in ("and", "or", "not"):
         return f"Write {last.upper()} in capitals."
+    if last is not None and last + rest[:1] in ("==", "<>"):
+        return "Write = for equal, and != for unequal."
     expected = " or ".join(words for name, words in _EXPECTED.items() if name in accepted)
     return (
         f"Expected {expected}, but {f'found {quoted(rest[:20])}' if rest else 'it ends'}. "

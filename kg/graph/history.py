@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Self
 
+from pydantic import model_validator
 from pyoxigraph import NamedNode
 
 from kg.graph.changes import ChangeRow, Changes, type_of
 from kg.memory import keys
 from kg.memory.lineage import commit_number
 from kg.memory.merges import members
-from kg.memory.resolving import resolve_across_time
-from kg.memory.sessions import session_called
+from kg.memory.resolving import resolve_across_time, try_resolve_record
 from kg.model import limits
 from kg.model.errors import KgError
 from kg.model.refs import BARE_ID
@@ -54,6 +55,15 @@ class History(Read):
     changes: Limit = rare("Records to tell of in each commit. The rest are counted.", 20)
     kind: TermName | None = rare("Picks among namesakes.")
     at: Time | None = rare("Has no effect: since and until choose the commits.")
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        since, until = self.since, self.until
+        if (isinstance(since, int) and isinstance(until, int) and since > until) or (
+            isinstance(since, datetime) and isinstance(until, datetime) and since > until
+        ):
+            raise ValueError("since is later than until. Give the earlier one as since.")
+        return self
 
 
 class CommitRow(Reply):
@@ -126,13 +136,12 @@ def _commits(view: View, topic: _Topic, after: int, through: int) -> Iterator[Co
 def _topic(view: View, text: str, kind: str | None) -> _Topic:
     tombstones = set(_tombstones(view, text))
     try:
-        iri = resolve_across_time(view, text, kind)
+        found = try_resolve_record(view, text, kind)
+        iri = found.iri if found else resolve_across_time(view, text, kind)
     except KgError:
         if tombstones:
             return _Topic(tombstones)
-        if (session := session_called(view, text, kind)) is None:
-            raise
-        iri = session
+        raise
     if view.iris.collection(iri) == "commits":
         return _Topic(commit=commit_number(iri))
     own = members(view, iri)

@@ -208,3 +208,12 @@ def test_the_oldest_version_stays_superseded_when_one_in_between_goes(memory, op
     getattr(memory, operation)(ref=second, **how)
 
     assert memory.get(ref=first)["superseded_by"] == [third]
+
+
+def test_a_value_that_ends_nothing_is_answered_with_those_in_force(memory):
+    [desk] = memory.remember(facts=[{"subject": "self", "predicate": "desk", "value": 14}])["facts"]
+
+    reply = memory.retract(subject="self", predicate="desk", value="14")
+
+    assert (reply["found"], reply["commit"]) == (False, None)
+    assert reply["warnings"] == [f"No fact has that object or value. In force: 14 ({desk['ref']})."]

@@ -43,7 +43,7 @@ def test_a_filter_is_read_as_aip_160_says(text, expected):
     ("text", "position", "advice"),
     [
         ("name =", 7, "a value"),
-        ("name == 1", 7, "a value"),
+        ("name == 1", 7, "= for equal"),
         ("name ~ x", 6, "one of ="),
         ("Ada", 4, "one of ="),
         ('name = "Ada', 8, "never closed"),
@@ -52,6 +52,7 @@ def test_a_filter_is_read_as_aip_160_says(text, expected):
         ("a = 1 AND", 10, "a condition"),
         ("a = AND b = 2", 5, "a value"),
         ("a = 1 and b = 2", 11, "AND in capitals"),
+        ("a <> 1", 4, "!= for unequal"),
         ("a = 1 && b = 2", 7, "AND"),
         ("(" * 5_000, limits.FILTER_DEPTH + 1, "levels"),
         ("a=1 " * 5_000, 4 * limits.FILTER_VALUES + 3, "values"),

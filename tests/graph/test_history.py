@@ -136,3 +136,12 @@ def test_a_forgotten_scope_leaves_its_name_alone(memory):
     say(memory, "Plan", "related_to", "Codeword", scope="secret")
     memory.forget_scope(scope="secret", confirm="secret")
     assert told(memory) == [[("forgotten", "secret")]]
+
+
+@pytest.mark.parametrize(("earlier", "later"), [("2020", "2999"), ("commits/1", "commits/2")])
+def test_bounds_in_the_wrong_order_are_refused(memory, earlier, later):
+    for text in ("One.", "Two."):
+        memory.remember(text=text)
+
+    assert len(told(memory, since=earlier, until=later)) == 2
+    assert "later than until" in refusal(memory, "history", since=later, until=earlier).message
