@@ -38,17 +38,17 @@ class Summarised(Reply):
     """The share of what is said of it that has changed since the summary was written."""
 
 
-class KindSummary(Summarised):
+class KindOverview(Summarised):
     count: int
 
 
-class CommunitySummary(Summarised):
+class CommunityOverview(Summarised):
     size: int
     members: list[str]
     """The names of the best connected."""
 
 
-class EntitySummary(Summarised):
+class EntityOverview(Summarised):
     kind: str | None
     links: int
 
@@ -63,9 +63,9 @@ class OverviewTotals(Reply):
 
 class Overview(Answer):
     totals: OverviewTotals
-    kinds: list[KindSummary]
-    communities: list[CommunitySummary]
-    key_entities: list[EntitySummary]
+    kinds: list[KindOverview]
+    communities: list[CommunityOverview]
+    key_entities: list[EntityOverview]
     projects: list[ProjectRow]
 
 
@@ -101,27 +101,27 @@ class _Rows:
     def __init__(self, census: Census, summaries: Mapping[NamedNode, Summary]) -> None:
         self._census, self._summaries, self._gauge = census, summaries, Gauge(census)
 
-    def kind(self, iri: NamedNode) -> KindSummary:
+    def kind(self, iri: NamedNode) -> KindOverview:
         census, entities = self._census, self._census.by_kind[iri]
-        return KindSummary(
+        return KindOverview(
             **self._summarised(iri, partial(kind_in_words, census, entities)),
             name=census.vocabulary.name(iri),
             count=len(entities),
         )
 
-    def community(self, iri: NamedNode, members: Sequence[NamedNode]) -> CommunitySummary:
+    def community(self, iri: NamedNode, members: Sequence[NamedNode]) -> CommunityOverview:
         census = self._census
         foremost = census.foremost(members, _MEMBERS_SHOWN)
-        return CommunitySummary(
+        return CommunityOverview(
             **self._summarised(iri, partial(community_in_words, census, members)),
             name=census.title(foremost),
             size=len(members),
             members=list(map(census.name, foremost)),
         )
 
-    def entity(self, iri: NamedNode) -> EntitySummary:
+    def entity(self, iri: NamedNode) -> EntityOverview:
         census = self._census
-        return EntitySummary(
+        return EntityOverview(
             **self._summarised(iri, partial(entity_in_words, census, iri)),
             name=census.name(iri),
             kind=min(map(census.vocabulary.name, census.kinds[iri]), default=None),
