@@ -110,6 +110,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(form):
         ("id,x\na,2024-02-30", r"'2024-02-30' is no date in this column\. "),
         ("id,x\n1.23457E+17,a", "rounded"),
         ("", "empty"),
+        ("id,x\na,b\0", "line 2.*NUL"),
         (workbook(A=SHEET, B=SHEET), "several sheets.*'A', 'B'"),
         (workbook(A=[["id", "x"], ["a", "=1+1"]]), "cell B2.*formula"),
         (workbook(A=SHEET)[:-50], "not a readable XLSX"),
@@ -144,6 +145,8 @@ def test_a_title_as_wide_as_the_table_is_told_from_its_headings(content, names):
 
 def test_cells_read_as_a_spreadsheet_shows_them():
     assert column(" $1,200.00 ", " $-   ", " $  (12.50)", "($3.00)") == [1200, 0, -12.5, -3]
+    assert column("1.200,50-", "3,25") == [-1200.5, 3.25]
+    assert column("1990-", "2001-") == ["1990-", "2001-"]
     assert column("4 Sept 2024", "1st August 2024") == [date(2024, 9, 4), date(2024, 8, 1)]
     assert rows("id,country\n1,NO")[0][1] == {"country": ["NO"]}
 

@@ -29,9 +29,9 @@ def read_delimited(content: bytes, encoding: str | None, separator: str | None, 
     text = decoded_as(content, encoding) if encoding else decoded(content, warnings)
     text = text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
-        raise invalid(
-            "The file is not text, or is UTF-16 without a mark. Save it as UTF-8, or give encoding."
-        )
+        line = text.count("\n", 0, text.index("\0")) + 1
+        cause = "there is a NUL character, as in a file that is not text or is UTF-16 without a mark"
+        raise refusal(f"line {line}", cause, "Remove it, save the file as UTF-8, or give encoding")
     text = _FENCE.sub("", text)
     if declared := _DECLARED.match(text):
         text = "\n" * declared[0].count("\n") + text[declared.end() :]

@@ -28,6 +28,8 @@ _NUMBER = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
 _WITH_CURRENCY = re.compile(rf"^([-+]?){CURRENCY.pattern}\s*|\s*{CURRENCY.pattern}$")
 _ACCOUNTANTS_ZERO = re.compile(rf"{CURRENCY.pattern}\s*-|-\s*{CURRENCY.pattern}")
 _ACCOUNTANTS_LOSS = re.compile(rf"(?:{CURRENCY.pattern}\s*)?\((.*)\)")
+_TRAILING_MINUS = re.compile(r"(\d.{0,40}[.,]\d+)-")
+"""As SAP writes it. A whole number such as `1990-` is more often an open range."""
 _LIKE_A_CODE = re.compile(
     rf"-?0\d.*|\+\d[\d ]{{6,}}|-?\d{{{EXACT_DIGITS + 1},}}|\d+[eE]\d+|\d{{3}} \d{{3}} \d{{3,}}"
     r"|[12]\d\d(\.[012]\d\d){3}"
@@ -41,7 +43,7 @@ def read_number(text: str, mark: Mark) -> int | float | None:
     bare = text.translate(_AS_ASCII)
     if _ACCOUNTANTS_ZERO.fullmatch(bare):
         return 0
-    if loss := _ACCOUNTANTS_LOSS.fullmatch(bare):
+    if loss := _ACCOUNTANTS_LOSS.fullmatch(bare) or _TRAILING_MINUS.fullmatch(bare):
         bare = f"-{loss[1]}"
     parts = len(bare) <= _LONGEST and _NUMBER[mark].fullmatch(_WITH_CURRENCY.sub(r"\1", bare, count=1))
     if not parts:
