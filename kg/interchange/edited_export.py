@@ -9,6 +9,7 @@ from pydantic import Field
 from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from kg.formats.rdf_files import RdfFile
+from kg.interchange.edited_terms import edited_terms
 from kg.interchange.individual_edits import IndividualEdits
 from kg.interchange.live import Held, LiveOntology
 from kg.interchange.property_types import CLASS_TYPES, PROPERTY_TYPES, is_reserved, typed
@@ -37,6 +38,10 @@ class Edits(Reply):
     added: int = 0
     removed: int = 0
     renamed: dict[str, str] = Field(default_factory=dict)
+    defined: list[str] = Field(default_factory=list)
+    """The names of kinds and predicates, as in `changed` and `deleted`."""
+    changed: list[str] = Field(default_factory=list)
+    deleted: list[str] = Field(default_factory=list)
     entities_created: int = 0
     facts_stated: int = 0
     facts_ended: int = 0
@@ -62,6 +67,7 @@ def apply_edits(change: Change, file: RdfFile, source: str | None) -> Edits:
     if stamp:
         edited = _without_lapsed_terms(edited, forest.axioms, baseline)
     _Difference(change, baseline, edited, in_export, stamp).apply(reply, source)
+    reply.defined, reply.changed, reply.deleted = edited_terms(change)
     return reply
 
 

@@ -169,6 +169,17 @@ def test_where_both_sides_changed_a_range_the_file_wins(team, judge):
     assert matches(team, "kg:leads rdfs:comment 'In charge.'") == 1
 
 
+def test_a_dry_run_names_the_terms_that_would_change(team):
+    text = live(team, format="nt").replace(f"{KG}Squad>", f"{KG}Crew>").replace("Support.", "Aid.")
+    lines = [line for line in text.splitlines() if f"{KG}Tool>" not in line]
+    lines.append(f"<{KG}Guild> a <http://www.w3.org/2002/07/owl#Class> .")
+
+    edits = team.import_rdf(text="\n".join(lines), dry_run=True)["edits"]
+
+    assert (edits["defined"], edits["changed"], edits["deleted"]) == (["Guild"], ["backs"], ["Tool"])
+    assert edits["renamed"] == {f"{KG}Squad": f"{KG}Crew"}
+
+
 def test_core_terms_stay_and_a_term_in_use_is_not_deleted(team):
     lines = live(team, format="nt").splitlines()
     kept = [line for line in lines if not any(f"{KG}{name}>" in line for name in ("Tool", "Squad", "Lesson"))]
