@@ -43,6 +43,7 @@ class Check:
 ANYTHING = Check(Sparql("true"))
 ANY_LITERAL = Check(Sparql("isLiteral(?value)"))
 ANY_TEXT = Check(_IS_TEXT)
+ANY_LIST_OR_OBJECT = Check(Sparql("isLiteral(?value) && DATATYPE(?value) = rdf:JSON"))
 ANY_NUMBER = Check(Sparql("isNumeric(?value)"))
 
 

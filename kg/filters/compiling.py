@@ -7,6 +7,7 @@ from pyoxigraph import Literal, NamedNode
 
 from kg.filters import checks
 from kg.filters.checks import Check
+from kg.filters.derived import Contents
 from kg.filters.fields import NAME, Field, Holds, field_at, linked, predicates_called
 from kg.filters.population import FilterType
 from kg.filters.sources import Ask, Imported, Reader
@@ -22,6 +23,7 @@ from kg.model.values import from_literal
 from kg.ontology.vocabulary import vocabulary_of
 
 _EQUAL = ("=", ":")
+_MAY_NEST = (Holds.JSON, Holds.END)
 _BOOLEANS = {"true": True, "false": False}
 _DIRECTIONS = {"out": [False], "in": [True], "both": [False, True]}
 _IMPORTED_NAME = Field(Holds.NAME, [Imported(RDFS.label), Imported(SKOS.prefLabel), Imported(SKOS.altLabel)])
@@ -48,8 +50,12 @@ class Compiler:
         """None if records of this type have no such field."""
         if isinstance(condition, Function):
             return self._related(condition)
-        field = field_at(self._reader, self._type, condition.path)
-        return Probe(field, self._checks(field, condition)) if field else None
+        if (field := field_at(self._reader, self._type, condition.path)) is None:
+            return None
+        wanted = self._checks(field, condition)
+        if condition.comparator == ":" and field.holds in _MAY_NEST and wanted != [checks.ANYTHING]:
+            field = Field(field.holds, [field, Contents(field)])
+        return Probe(field, wanted)
 
     def _related(self, call: Function) -> Probe:
         texts = [argument.text for argument in call.arguments]
@@ -119,22 +125,24 @@ class Compiler:
         """An order scans the field anyway, so it looks at all values. A look-up stays a look-up."""
         value, is_order = restriction.value, restriction.comparator not in _EQUAL
         stored = {type(from_literal(one)) for one in sample}
+        if stored & {list, dict} and restriction.comparator != ":":
+            self._warn_of_types(restriction, "lists or objects", "Write : to look for an item or a key.")
 
         def holds(check: Check) -> bool:
             return bool(field.pairs(self._reader, Ask(check, most=1, is_sample=True)))
 
         if _number(value) is not None or (not value.is_quoted and value.text.lower() in _BOOLEANS):
             if str in stored or holds(checks.ANY_TEXT if is_order else checks.compare_text("=", value.text)):
-                self._warn_of_types(restriction, "text", "Quote it to compare text.")
+                self._warn_of_types(restriction, "text", "Text never equals it. Quote it to compare text.")
             return
         number = checks.number_in(value.text)
         twin = (
             checks.ANY_NUMBER if is_order else None if number is None else checks.compare_number("=", number)
         )
         if stored & {int, float} or (twin and holds(twin)):
-            self._warn_of_types(restriction, "numbers", "Write a number without quotes.")
+            self._warn_of_types(restriction, "numbers", "A number never equals it. Leave the quotes out.")
         elif value.text.lower() in _BOOLEANS and any(one.datatype == XSD.boolean for one in sample):
-            self._warn_of_types(restriction, "booleans", "Leave the quotes out.")
+            self._warn_of_types(restriction, "booleans", "A boolean never equals it. Leave the quotes out.")
 
     def _warn_of_types(self, restriction: Restriction, stored: str, advice: str) -> None:
         value = restriction.value
@@ -142,7 +150,7 @@ class Compiler:
         given = "boolean" if not value.is_quoted and value.text.lower() in _BOOLEANS else given
         self.warnings.append(
             f"{quoted('.'.join(restriction.path))} holds {stored}, and the filter compares it with the "
-            f"{given} {quoted(value.text)}, which is never equal, less or greater. {advice}"
+            f"{given} {quoted(value.text)}. {advice}"
         )
 
     def _warn_of_unknown(self, comparator: str, value: Value) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.filters.checks import ANYTHING
+from kg.filters.checks import ANY_LIST_OR_OBJECT, ANYTHING
 from kg.filters.sources import NO_LIMIT, Ask, Imported, Pair, Reader, Source, Stored, TooManyError
 from kg.model.terms import KGS, PROV, RDF
 from kg.model.values import from_literal, to_literal
@@ -87,6 +87,24 @@ class Nested:
             for value in _inside(from_literal(whole), self.keys)
         )
         return reader.passing(ask.check, inner)
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What `:` finds in a source's lists and objects: their items, and their keys."""
+
+    source: Source
+
+    def pairs(self, reader: Reader, ask: Ask) -> list[Pair]:
+        wholes = self.source.pairs(reader, replace(ask, check=ANY_LIST_OR_OBJECT))
+        contents = (
+            (record, to_literal(one))
+            for record, whole in wholes
+            if isinstance(whole, Literal)
+            for item in _inside(from_literal(whole), ())
+            for one in (item if isinstance(item, dict) else [item])
+        )
+        return reader.passing(ask.check, contents)
 
 
 def _inside(value: Any, keys: tuple[str, ...]) -> Iterator[Any]:

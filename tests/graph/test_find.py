@@ -290,3 +290,23 @@ def test_a_type_may_be_plural_or_in_capitals(team):
 def test_a_key_that_no_value_of_a_predicate_has_is_warned_of(team):
     reply = team.find(filter="works_at.name = Acme")
     assert reply["items"] == [] and "works_at.name" in reply["warnings"][0]
+
+
+def test_has_looks_at_the_items_of_a_list_and_the_keys_of_an_object(memory):
+    properties = {
+        "Pen": {"tags": ["red", "cheap"], "sizes": [1, 2], "spec": {"width": 3}},
+        "Ink": {"tags": "dark red", "sizes": 3, "spec": {"depth": 3}},
+    }
+    things = [{"name": name, "kind": "Product", "properties": one} for name, one in properties.items()]
+    written = memory.remember(entities=things)["commit"]
+
+    def matches(filter, **read):
+        return {item["name"] for item in memory.find(filter=filter, **read)["items"]}
+
+    assert matches("tags:red") == {"Pen", "Ink"}
+    assert matches("tags:cheap") == matches("sizes:2") == {"Pen"}
+    assert matches("NOT tags:cheap") == matches("spec:depth") == {"Ink"}
+    assert memory.count(type="fact", filter="value:cheap")["count"] == 1
+    assert "Write :" in memory.find(filter="tags = cheap")["warnings"][0]
+    memory.update_entity(ref="Pen", properties={"tags": ["blue"]})
+    assert (matches("tags:cheap"), matches("tags:cheap", as_of=written)) == (set(), {"Pen"})
