@@ -5,8 +5,8 @@ from typing import Literal
 from pyoxigraph import NamedNode
 
 from kg.corrections.reach import Reach
+from kg.corrections.trust import RECALLED
 from kg.memory import keys
-from kg.memory.asides import ASIDE_TYPES
 from kg.memory.citing import write_beside
 from kg.memory.pins import Pin, PinRow, correction_of, corrections_of, pin_row, read_pin
 from kg.memory.records import Paging, Record, common_fields, record_type
@@ -19,7 +19,6 @@ from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 from kg.storage.view import View
 
-_CORRECTABLE = ("entities", "facts", "notes", *ASIDE_TYPES, None)
 _LISTING = "find with the type pin lists them."
 
 
@@ -78,7 +77,7 @@ def correct(change: Change, request: Correct) -> Pinned:
 
 def _item(view: View, iri: NamedNode) -> NamedNode:
     """To correct a correction is to correct its item again."""
-    if view.iris.collection(iri) not in _CORRECTABLE:
+    if view.iris.collection(iri) not in RECALLED:
         raise invalid(
             f"{view.iris.ref(iri)} is shown neither in the brief nor in recall, so it cannot be corrected. "
             "Give the ref of one of their items."

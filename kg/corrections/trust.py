@@ -6,6 +6,7 @@ from pydantic import Field
 from pyoxigraph import NamedNode
 
 from kg.corrections.reach import Reach
+from kg.memory.asides import ASIDE_TYPES
 from kg.memory.dismissals import is_dismissed
 from kg.memory.facts import Fact, as_fact
 from kg.memory.feedback import Votes, votes
@@ -22,6 +23,9 @@ from kg.operations.arguments import Confidence, Name, Prose, Write, Written, opt
 from kg.operations.declaration import Effect, operation
 from kg.storage.change import Change
 from kg.storage.periods import ASSERTED, PROPOSED
+
+RECALLED = ("entities", "facts", "notes", *ASIDE_TYPES, None)
+"""The collections whose records can be hits. An imported individual is in none."""
 
 
 class Promote(Write):
@@ -122,7 +126,7 @@ def feedback(change: Change, request: Feedback) -> FeedbackCounted:
     """Say whether a recalled record helped. Recall ranks by the confidence that is learned from this."""
     reach, view = Reach(change, request), change.view
     iri = reach.record(request.ref)
-    if view.iris.collection(iri) in ("commits", "sources") or not view.descriptions(iri):
+    if view.iris.collection(iri) not in RECALLED or not view.descriptions(iri):
         raise invalid(f"{view.iris.ref(iri)} is never recalled. Give the ref of a note, a fact or an entity.")
     counter, scope_sets = KGS.usefulVotes if request.useful else KGS.uselessVotes, reach.scope_sets(iri)
     for scopes in scope_sets:

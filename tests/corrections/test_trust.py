@@ -83,3 +83,9 @@ def test_a_recorded_source_is_unverified_and_does_not_keep_an_expiring_fact_aliv
     assert memory.get(ref=origin["ref"])["provenance"]["sources"][1]["verification"] == "unverified"
     memory.remember(text="On call.", ttl_seconds=7200)
     assert values(memory, "Ana", "has_status", at="2999") == []
+
+
+def test_feedback_on_a_record_that_is_never_a_hit_is_refused(memory):
+    refs = [memory.session_start()["ref"], memory.save_query(name="all", query="ASK {}")["ref"], "commits/1"]
+
+    assert {refusal(memory, "feedback", ref=ref, useful=True).code for ref in refs} == {"E_VALIDATION"}
