@@ -74,7 +74,7 @@ class Forgotten(Written):
 def forget(change: Change, request: Forget) -> Forgotten:
     """Erase a record, and what rests on it alone, from every past too. To keep history, use retract."""
     reach, view, before = Reach(change, request), change.view, change.before
-    if (iri := reach.find(request.ref, request.kind) or reach.session(request.ref, request.kind)) is None:
+    if (iri := reach.find_record(request.ref, request.kind)) is None:
         change.warn(unknown(view, request.ref, request.kind).message)
         return Forgotten(found=False)
     _refuse_if_it_cannot_go(view, iri)

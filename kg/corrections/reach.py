@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pyoxigraph import NamedNode
 
 from kg.memory.entities import Entity, read_entity
-from kg.memory.resolving import resolve, try_resolve
-from kg.memory.sessions import session_called
+from kg.memory.resolving import resolve, try_resolve, try_resolve_record
 from kg.model.errors import invalid, not_found, quoted
 from kg.model.refs import BARE_ID
 from kg.model.scopes import EVERYTHING, Role, ScopeSet
 from kg.operations.arguments import Write
 from kg.storage.change import Change
 from kg.storage.description import Description
+from kg.storage.view import View
 
 
 class Reach:
@@ -25,19 +25,23 @@ class Reach:
         change.see([EVERYTHING])
 
     def find(self, text: str, kind: str | None = None) -> NamedNode | None:
-        view = self._change.view
-        names_a_ref = view.iris.from_ref(text) or BARE_ID.fullmatch(text)
-        found = try_resolve(view if names_a_ref else self._near, text, kind, self._narrowed_to)
+        """An entity by name, or any record by ref."""
+        found = try_resolve(self._view_for(text), text, kind, self._narrowed_to)
         return found.iri if found else None
 
-    def session(self, text: str, kind: str | None) -> NamedNode | None:
-        return session_called(self._near.within(self.nearby), text, kind)
+    def find_record(self, text: str, kind: str | None = None) -> NamedNode | None:
+        found = try_resolve_record(self._view_for(text), text, kind, self._narrowed_to)
+        return found.iri if found else None
+
+    def _view_for(self, text: str) -> View:
+        view = self._change.view
+        return view if view.iris.from_ref(text) or BARE_ID.fullmatch(text) else self._near
 
     def record(self, text: str, kind: str | None = None) -> NamedNode:
-        return self.find(text, kind) or resolve(self._near, text, kind).iri
+        return self.find_record(text, kind) or resolve(self._near, text, kind).iri
 
     def entity(self, text: str, kind: str | None = None) -> Entity:
-        iri = self.record(text, kind)
+        iri = self.find(text, kind) or resolve(self._near, text, kind).iri
         if entity := read_entity(self._change.view, iri):
             return entity
         raise invalid(f"{self._change.view.iris.ref(iri)} is not an entity. Give an entity's name or ref.")

@@ -8,9 +8,8 @@ from kg.memory.entity_record import EntityRecord
 from kg.memory.job_records import find_job, job_record
 from kg.memory.lineage import commit_number
 from kg.memory.records import READERS, Paging, Record, common_fields, record_type
-from kg.memory.resolving import Resolved, try_resolve, unknown
+from kg.memory.resolving import try_resolve_record, unknown
 from kg.memory.rows import entity_row
-from kg.memory.sessions import session_called
 from kg.model.terms import KGS, RDFS
 from kg.operations.arguments import (
     Limit,
@@ -40,10 +39,8 @@ def get(view: View, request: Get, job: Job | None = None) -> Record:
     """Read one record with its provenance. An entity comes with its current facts in both directions."""
     if job:
         return job_record(view, job)
-    if (found := try_resolve(view, request.ref, request.kind)) is None:
-        if (session := session_called(view, request.ref, request.kind)) is None:
-            raise unknown(view, request.ref, request.kind)
-        found = Resolved(session)
+    if (found := try_resolve_record(view, request.ref, request.kind)) is None:
+        raise unknown(view, request.ref, request.kind)
     reader = READERS.get(view.iris.collection(found.iri) or "entities")
     if reader is None:
         raise unknown(view, request.ref)

@@ -11,6 +11,7 @@ from kg.memory.individuals import classes_called
 from kg.memory.merges import survivor
 from kg.memory.records import READERS
 from kg.memory.rows import entity_row
+from kg.memory.sessions import find_session
 from kg.model.errors import KgError, did_you_mean, invalid, not_found, quoted
 from kg.model.names import likeness, name_key
 from kg.model.refs import BARE_ID
@@ -57,6 +58,16 @@ def try_resolve(
         if named:
             return _choose(view, text, named, wanted)
     return None
+
+
+def try_resolve_record(
+    view: View, text: str, kind: str | None = None, first: ScopeSet | None = None
+) -> Resolved | None:
+    """For an argument that takes any record: a name that no entity has may be a session's."""
+    if (found := try_resolve(view, text, kind, first)) or kind:
+        return found
+    session = (find_session(view.within([first]), text) if first else None) or find_session(view, text)
+    return Resolved(session.iri) if session else None
 
 
 def resolve_across_time(view: View, text: str, kind: str | None = None) -> NamedNode:

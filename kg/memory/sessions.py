@@ -67,12 +67,6 @@ def find_session(view: View, text: str) -> Session | None:
     )
 
 
-def session_called(view: View, text: str, kind: str | None) -> NamedNode | None:
-    """For a ref argument that names nothing else."""
-    session = None if kind else find_session(view, text)
-    return session.iri if session else None
-
-
 def known_session(view: View, text: str) -> Session:
     if session := find_session(view, text):
         return session

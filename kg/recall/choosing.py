@@ -43,7 +43,7 @@ def best_hits(ranking: Ranking, reader: HitReader, wanted: Mask, page: int) -> I
 
 
 def standing(hit: Hit) -> float:
-    stale = hit.freshness == "stale" or hit.outdated
+    stale = hit.freshness == "stale" or hit.outdated or hit.demoted
     return (weights.STALE if stale else 1) * (weights.PROPOSED if hit.trust == PROPOSED else 1)
 
 

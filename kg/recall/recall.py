@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from kg.memory.anchors import Anchors
+from kg.memory.decay import Decay
 from kg.memory.payloads import SessionName
 from kg.memory.resolving import STILL_INDEXING, resolve_across_time
 from kg.memory.sessions import known_session
@@ -38,6 +39,7 @@ from kg.storage.view import View
 
 _SPELLINGS = {"notes": "note", "facts": "fact", "entities": "entity", "neighbourhood": "neighborhood"}
 _NO_MEANING = "The mode semantic needs an embedder, so these hits are by keyword."
+_NO_SUMMARY = "No written summary or insight matches. overview makes summaries by rule."
 
 
 def _type_in_any_spelling(value: object) -> object:
@@ -82,7 +84,7 @@ def recall(call: Call, request: Recall) -> Recalled:
     depth = services.settings.reranker_depth
     widened = request.model_copy(update={"limit": max(request.limit, depth)}) if reranks else request
     with call.reading(request) as view:
-        reply = find_hits(view, widened, meaning, anchors)
+        reply = find_hits(view, widened, meaning, anchors, Decay(call, view))
     if reranks:
         reply.hits = reranked(services.reranker, request.query, reply.hits, depth)[: request.limit]
     if request.budget:
@@ -96,7 +98,9 @@ def recall(call: Call, request: Recall) -> Recalled:
     return reply
 
 
-def find_hits(view: View, request: Recall, meaning: Meaning | None, anchors: Anchors) -> Recalled:
+def find_hits(
+    view: View, request: Recall, meaning: Meaning | None, anchors: Anchors, decay: Decay | None = None
+) -> Recalled:
     """The search alone, for callers that hold a view."""
     if request.mode == "temporal" and not view.clocks.asked_at:
         view = view.with_clocks(replace(view.clocks, include_inactive=True))
@@ -104,7 +108,7 @@ def find_hits(view: View, request: Recall, meaning: Meaning | None, anchors: Anc
     search = Search(view, request.query, meaning)
     session = known_session(view, request.session).iri if request.session else None
     allowed, warnings = wanted(search, request.types, request.filter, request.mode, session)
-    reader = HitReader(search, anchors)
+    reader = HitReader(search, anchors, decay)
     ranking = Ranking(search, reader, request.mode, max(request.hops, 1), near)
     chosen = list(islice(best_hits(ranking, reader, allowed, request.limit), request.limit))
     for one in chosen if request.explain else ():
@@ -112,4 +116,6 @@ def find_hits(view: View, request: Recall, meaning: Meaning | None, anchors: Anc
     hits = (
         timeline(reader, chosen, request.limit) if request.mode == "temporal" else [one.hit for one in chosen]
     )
+    if request.mode == "summaries" and not hits:
+        warnings.append(_NO_SUMMARY)
     return Recalled(hits=hits, degraded=[STILL_INDEXING] * view.is_being_indexed, warnings=warnings or None)

@@ -33,7 +33,7 @@ RERANKER = 4.0
 """The most that a cross-encoder adds. It outweighs the lanes: whoever turns it on trusts its order."""
 
 STALE = 0.5
-"""Scales the score of a note whose files have changed, or whose facts do not hold."""
+"""Scales the score of a demoted insight, and of a note with changed files or facts that do not hold."""
 PROPOSED = 0.9
 """Scales the score of a record that nobody has confirmed."""
 

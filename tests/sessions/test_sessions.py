@@ -9,6 +9,7 @@ from kg.model.scopes import Caller, Role
 from kg.sessions.timeline import in_batches
 from tests.sessions.procedures import RELEASE, contents, walk
 from tests.support.examples import examples
+from tests.support.facts import refusal
 from tests.support.reads import every_read
 
 
@@ -40,6 +41,15 @@ def test_a_session_is_known_by_any_name_its_ref_or_its_id(memory):
     first = memory.list_sessions(limit=3)
     assert first["sessions"][0]["ref"] == unnamed["ref"]
     assert len(memory.list_sessions(cursor=first["next_cursor"])["sessions"]) == 2
+
+
+def test_a_sessions_name_serves_wherever_any_record_does_but_never_as_an_end_of_a_fact(memory):
+    memory.session_add_turn(session="standup", role="user", text="Hello.")
+    ref = memory.get(ref="standup")["ref"]
+    liking = {"subject": "self", "predicate": "likes", "object": "standup"}
+
+    assert memory.add_insight(text="Standups are short.", sources=["standup"])["sources"] == [ref]
+    assert refusal(memory, "remember", facts=[liking]).code == "E_NOT_FOUND"
 
 
 def test_a_write_starts_an_unknown_name_but_an_unknown_ref_or_a_read_is_refused(memory):

@@ -78,6 +78,25 @@ def test_an_unused_insight_is_demoted_and_revives_for_whoever_recalls_it(memory)
     assert memory.last_commit == commit
 
 
+def test_a_demoted_insight_ranks_below_one_in_use(memory):
+    sources = notes(memory)
+    texts = ("Unlock first.", "Unlock the table before noon.")
+    unused, used = (memory.add_insight(text=text, sources=sources)["ref"] for text in texts)
+    created = datetime.fromisoformat(memory.list_insights()["insights"][0]["created_at"])
+    assert list(recalled(memory, "noon")) == [used]
+
+    later = recalled(memory, "unlock", at=(created + timedelta(days=30)).isoformat())
+
+    assert [(ref, hit.get("demoted")) for ref, hit in later.items()] == [(used, None), (unused, True)]
+    assert list(recalled(memory, "unlock")) == [unused, used]
+
+
+def test_the_summaries_mode_points_to_the_overview_if_nothing_was_written(memory):
+    notes(memory)
+
+    assert "overview" in memory.recall(query="deploy", mode="summaries")["warnings"][0]
+
+
 def test_what_was_dismissed_never_comes_back_even_after_a_rebuild(memory, directory):
     sources = notes(memory)
     own = memory.add_insight(text="Deploy at noon.", sources=sources)["ref"]

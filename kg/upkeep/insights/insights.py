@@ -1,8 +1,6 @@
 """Insights as records: adding one, and listing them by how lately they were of use."""
 
 from collections import Counter
-from collections.abc import Mapping
-from datetime import datetime, timedelta
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -12,6 +10,7 @@ from kg.corrections.reach import Reach
 from kg.memory import keys
 from kg.memory.asides import Aside
 from kg.memory.citing import write_beside
+from kg.memory.decay import Decay
 from kg.memory.dismissals import is_dismissed
 from kg.memory.lineage import recorded_at
 from kg.memory.records import Paging, Record, common_fields, record_type
@@ -119,16 +118,12 @@ class Insights(Answer):
 @operation(group="upkeep", effect=Effect.READ, positional=["state"])
 def list_insights(call: Call, request: ListInsights) -> Insights:
     """List insights, newest first. One that recall has not returned for a while is demoted until it does."""
-    services = call.services
     [before] = read_cursor(request.cursor, 1) if request.cursor is not None else ["~"]
-    recalls = services.usage.recalls(
-        call.caller.user, services.store.layers.iris.record("insights", "").value
-    )
-    lifetime = timedelta(days=services.settings.insight_days)
     with call.reading(request) as view:
         found = map(Aside, view.having(RDF.type, KGS.Insight))
         shown = (one for one in found if one.is_shown(view) or is_dismissed(view, one.iri))
-        rows = [_row(view, one, recalls, lifetime) for one in shown]
+        decay = Decay(call, view)
+        rows = [_row(view, one, decay) for one in shown]
     states = [request.state] if request.state else ["hot", "demoted"]
     wanted = sorted(
         (one for one in rows if one.state in states and one.ref < before), key=lambda one: one.ref
@@ -141,21 +136,17 @@ def list_insights(call: Call, request: ListInsights) -> Insights:
     )
 
 
-def _row(
-    view: View, insight: Aside, recalls: Mapping[str, tuple[int, datetime]], lifetime: timedelta
-) -> InsightRow:
-    """Only the last use is kept, so at an earlier time than that it counts as unused."""
-    created, at = recorded_at(view, insight.triples), view.clocks.at
-    uses, last = recalls.get(insight.iri.value, (0, FOREVER))
-    is_hot = at - (last if last <= at else created) < lifetime
+def _row(view: View, insight: Aside, decay: Decay) -> InsightRow:
+    uses, last_used = decay.uses(insight)
+    is_hot = not decay.has_demoted(insight)
     return InsightRow(
         **_fields(view, insight),
         ref=view.iris.ref(insight.iri),
         state="dismissed" if is_dismissed(view, insight.iri) else "hot" if is_hot else "demoted",
         scope=view.caller.label(insight.scopes),
-        created_at=created,
-        uses=uses if last <= at else 0,
-        last_used=last if last <= at else None,
+        created_at=recorded_at(view, insight.triples),
+        uses=uses,
+        last_used=last_used,
     )
 
 
