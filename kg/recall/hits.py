@@ -8,6 +8,7 @@ from pyoxigraph import NamedNode
 
 from kg.memory.anchors import Anchors
 from kg.memory.asides import Aside, AsideType, aside_type
+from kg.memory.decay import Decay
 from kg.memory.documents import Document, as_document
 from kg.memory.entities import kind_name, read_entity
 from kg.memory.facts import Fact, as_fact
@@ -18,7 +19,7 @@ from kg.memory.pins import Pin, as_pin, corrected_item, correction_of
 from kg.memory.sessions import session_name
 from kg.memory.standing import contested_by
 from kg.memory.wording import sentence
-from kg.model.terms import KGS, OWL
+from kg.model.terms import KGS, OWL, PROV
 from kg.model.timeline import Interval
 from kg.model.words import clipped
 from kg.operations.arguments import Reply, ScopeLabel, Time, unless_empty
@@ -49,12 +50,16 @@ class Hit(Reply):
     evidence: str | None = None
     valid_from: Time | None = None
     valid_until: Time | None = None
+    recorded_at: Time | None = unless_empty()
+    """Of an entity or a document's revision, which have no valid time."""
     trust: str
     source: str | None
     freshness: str | None = None
     changed_files: list[str] | None = unless_empty()
     outdated: bool | None = unless_empty()
     """True for a note none of whose facts hold at the time asked."""
+    demoted: bool | None = unless_empty()
+    """True for an insight that the caller had not used for a while."""
     title: str | None = unless_empty()
     path: str | None = unless_empty()
     """Of a document."""
@@ -72,8 +77,9 @@ class Hit(Reply):
 class HitReader:
     """Serves one search: it reads each passage's record once."""
 
-    def __init__(self, search: Search, anchors: Anchors) -> None:
+    def __init__(self, search: Search, anchors: Anchors, decay: Decay | None) -> None:
         self._search, self._view, self._anchors = search, search.view, anchors
+        self._decay = decay
         self._read: dict[int, Hit | None] = {}
 
     def read(self, passage: Passage) -> Hit | None:
@@ -115,7 +121,7 @@ class HitReader:
         view = self._view
         record = view.describe(passage.iri, passage.scopes)
         if type := aside_type(view, record):
-            return _aside_hit(view, Aside(record), type, passage)
+            return self._judged_aside(Aside(record), type, passage)
         if fact := as_fact(record):
             shown = periods_asked(self._search, fact, passage)
             return _fact_hit(view, fact, shown, passage) if shown else None
@@ -126,6 +132,11 @@ class HitReader:
         if document := as_document(record):
             return _document_hit(view, document, passage)
         return _entity_hit(view, record, passage)
+
+    def _judged_aside(self, aside: Aside, type: AsideType, passage: Passage) -> Hit | None:
+        if (hit := _aside_hit(self._view, aside, type, passage)) and type == "insight" and self._decay:
+            hit.demoted = self._decay.has_demoted(aside) or None
+        return hit
 
     def _judged_note(self, note: Note, passage: Passage) -> Hit | None:
         if (currency := note_currency(self._search, note, passage)) == "wrong":
@@ -213,6 +224,7 @@ def _document_hit(view: View, document: Document, passage: Passage) -> Hit | Non
         type="entity",
         text=text if document.title in text else f"{document.title}\n{text}",
         truncated=not is_short or None,
+        recorded_at=recorded_at(view, document.revision(view).triples),
         trust=document.trust,
         title=document.title,
         path=document.path,
@@ -226,7 +238,12 @@ def _entity_hit(view: View, record: Description, passage: Passage) -> Hit | None
     heading = ", also ".join([f"{entity.name} ({kind})" if kind else entity.name, *entity.aliases])
     whole = ": ".join(filter(None, [heading, entity.description]))
     return _hit(
-        view, record, type="entity", **_text(whole, passage), trust=record.text(KGS.trust) or ASSERTED
+        view,
+        record,
+        type="entity",
+        **_text(whole, passage),
+        recorded_at=recorded_at(view, record) if record.terms(PROV.wasGeneratedBy) else None,
+        trust=record.text(KGS.trust) or ASSERTED,
     )
 
 

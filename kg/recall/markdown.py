@@ -52,10 +52,11 @@ def _words(hit: Hit) -> str:
 
 
 def _line(hit: Hit, words: str) -> str:
+    moments = hit.valid_from or hit.recorded_at, hit.valid_until
     labels = [
         _ORIGINS.get(hit.type, "derived"),
         hit.scope if isinstance(hit.scope, str) else "+".join(hit.scope),
-        " to ".join(moment.date().isoformat() for moment in (hit.valid_from, hit.valid_until) if moment),
+        " to ".join(moment.date().isoformat() for moment in moments if moment),
         hit.trust if hit.trust != "asserted" else None,
         "contested" if hit.contested_by else None,
         "outdated" if hit.outdated else None,

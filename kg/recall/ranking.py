@@ -42,7 +42,7 @@ class Ranking:
         elif mode == "semantic" and search.cosines is not None:
             self._add(lanes.vectors(search))
         else:
-            self._add_all_lanes(hops)
+            self._add_all_lanes(hops, names_are_texts=mode == "rules")
         if near:
             self._add_nearness(near, hops)
         if mode == "neighborhood":
@@ -55,12 +55,13 @@ class Ranking:
             if lane.matches is not None:
                 self.matches |= lane.matches
 
-    def _add_all_lanes(self, hops: int) -> None:
+    def _add_all_lanes(self, hops: int, *, names_are_texts: bool) -> None:
         search = self._search
         keywords, vectors = lanes.keywords(search), lanes.vectors(search)
         for lane in (keywords, vectors, lanes.names(search), context(search, keywords, vectors)):
             self._add(lane)
-        self.matches &= ~self._chance_entities()
+        if not names_are_texts:
+            self.matches &= ~self._chance_entities()
         self._add(lanes.substance(search))
         self._add(time(search, self.scores * self.matches))
         self._add(graph(search, self._reader, self.scores, self.matches, hops))

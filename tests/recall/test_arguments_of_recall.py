@@ -55,6 +55,14 @@ def test_the_semantic_mode_says_so_if_there_is_no_embedder(memory):
     assert len(reply["hits"]) == 1 and "needs an embedder" in reply["degraded"][0]
 
 
+def test_the_rules_mode_finds_a_rule_also_when_the_question_names_someone(memory):
+    named = {"Ada": "Person", "Never push to main": "Rule"}
+    memory.remember(entities=[{"name": name, "kind": kind} for name, kind in named.items()])
+    reply = memory.recall(query="May Ada push?", mode="rules", budget=200)
+    [hit] = reply["hits"]
+    assert reply["markdown"] == f"- [derived, personal, {hit['recorded_at'][:10]}] Never push to main (Rule)"
+
+
 def test_the_rules_mode_keeps_rules_and_preferences(memory):
     note(memory, "The deploy took an hour.")
     memory.remember(entities=[{"name": "Never deploy on Friday", "kind": "Rule"}])

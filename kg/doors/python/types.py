@@ -974,11 +974,13 @@ class Hit(TypedDict):
     evidence: str | None
     valid_from: str | None
     valid_until: str | None
+    recorded_at: NotRequired[str]
     trust: str
     source: str | None
     freshness: str | None
     changed_files: NotRequired[list[str]]
     outdated: NotRequired[bool]
+    demoted: NotRequired[bool]
     title: NotRequired[str]
     path: NotRequired[str]
     author: NotRequired[str]
