@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kg.access.operating import run_for_operator
-from kg.admin.backup.contents import COMMITS, back_up_before_upgrade, database_file
+from kg.admin.backup.contents import back_up_before_upgrade
 from kg.context.compiler.erasing import erase_handles
 from kg.corrections.citations import erase_citing_records
 from kg.corrections.erasing import erase_dangling_facts
@@ -43,8 +43,6 @@ from kg.storage.compilations import Compilations
 from kg.storage.database import UnreachableError
 from kg.storage.job_table import Job
 from kg.storage.jobs import EMBED, INDEX_IMPORTS, QUEUE_EXTRACTIONS, Jobs, Report
-from kg.storage.layers import JOURNAL
-from kg.storage.migrations import migrate
 from kg.storage.store import Rules, Store
 from kg.storage.usage import Usage
 from kg.storage.workers import WorkerPool
@@ -111,7 +109,6 @@ class Engine:
 
     def __init__(self, directory: Path, settings: Settings) -> None:
         directory.mkdir(parents=True, exist_ok=True)
-        migrate(database_file(directory, COMMITS), partial(back_up_before_upgrade, directory))
         with ExitStack() as opened:
             touched = Touched()
             awaiting = Awaiting(settings)
@@ -146,9 +143,10 @@ class Engine:
             )
             backend = open_backend(directory, settings.journal)
             opened.callback(backend.close)
+            backend.upgrade(back_up_before_upgrade)
             store = Store(backend, settings, rules)
             opened.callback(store.close)
-            audit = Audit(directory / JOURNAL / "audit.sqlite")
+            audit = Audit(backend.audit_file)
             opened.callback(audit.close)
             usage = Usage(directory / "state" / "usage.sqlite")
             opened.callback(usage.close)
