@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import kg
 from benchmarks import made_up
@@ -52,14 +53,13 @@ def _loaded(size: int, triples: int) -> Path:
             if triples:
                 graph.import_rdf(made_up.catalogue(triples))
             else:
-                _remember(graph, size)
+                remember_all(graph, islice(made_up.payloads(), size))
             _wait_until_embedded(graph)
         draft.rename(store)
     return store
 
 
-def _remember(graph: kg.Graph, size: int) -> None:
-    payloads = islice(made_up.payloads(), size)
+def remember_all(graph: kg.Graph, payloads: Iterator[dict[str, Any]]) -> None:
     while batch := list(islice(payloads, limits.LIST_ITEMS)):
         graph.call("remember_batch", items=batch)
 

@@ -1,21 +1,19 @@
-"""Exact reads as the store grows tenfold, through the Python API and without the embedder"""
+"""Exact reads as the store grows tenfold, through the Python API, in turns"""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from statistics import median
 from typing import Any
 
 import kg
 from benchmarks import made_up
+from benchmarks.fact_store import SIZES, fact_store, remember_all
 from benchmarks.figures import Figure
-from benchmarks.scratch import scratch_directory
-from kg.model import limits
+from benchmarks.servers import announced_server
 
-_MANY_FACTS = int(os.environ.get("BENCH_FACTS", "100000"))
-_SIZES = (_MANY_FACTS // 10, _MANY_FACTS)
-_HUB_FACTS = _SIZES[0]
+_HUB_FACTS = SIZES[0]
 _CALLS, _WARM_UP_CALLS = 200, 10
 
 _READS: dict[str, Callable[[kg.Graph, str], list[Any]]] = {
@@ -27,42 +25,36 @@ _READS: dict[str, Callable[[kg.Graph, str], list[Any]]] = {
 
 
 def measure() -> Iterator[Figure]:
-    with scratch_directory() as directory:
-        (directory / "kg.toml").write_text('embedder = "none"')
-        payloads, stored, medians = made_up.payloads(), 0, []
-        with kg.open(directory) as graph:
-            for size in _SIZES:
-                _load(graph, islice(payloads, size - stored))
-                stored = size
-                asked = made_up.questions(size, _WARM_UP_CALLS + _CALLS)
-                medians.append(_medians(graph, [person for _, person in asked]))
-                yield from (Figure(f"{name} at {size:,} facts", ms, "ms") for name, ms in medians[-1].items())
-            for name in _READS:
-                yield Figure(f"{name}, growth of the median", medians[1][name] / medians[0][name], "x", 2)
-            yield from _hub(graph)
+    with ExitStack() as stack:
+        graphs = {}
+        for size in SIZES:
+            directory = stack.enter_context(fact_store(size))
+            stack.enter_context(announced_server(directory))
+            graphs[size] = stack.enter_context(kg.open(directory))
+        medians = _medians(graphs)
+        yield from (Figure(f"{name} at {size:,} facts", ms, "ms") for (name, size), ms in medians.items())
+        for name in _READS:
+            small, large = (medians[name, size] for size in SIZES)
+            yield Figure(f"{name}, growth of the median", large / small, "x", 2)
+        yield from _hub(graphs[SIZES[1]])
 
 
-def _load(graph: kg.Graph, payloads: Iterable[dict[str, Any]]) -> None:
-    payloads = iter(payloads)
-    while batch := list(islice(payloads, limits.LIST_ITEMS)):
-        graph.call("remember_batch", items=batch)
-
-
-def _medians(graph: kg.Graph, people: list[str]) -> dict[str, float]:
-    milliseconds: dict[str, list[float]] = {name: [] for name in _READS}
-    for person in people:
+def _medians(graphs: dict[int, kg.Graph]) -> dict[tuple[str, int], float]:
+    milliseconds = defaultdict(list)
+    for questions in zip(*(made_up.questions(size, _WARM_UP_CALLS + _CALLS) for size in graphs), strict=True):
         for name, read in _READS.items():
-            started = time.perf_counter()
-            if not read(graph, person):
-                raise SystemExit(f"{name} found nothing for {person}.")
-            milliseconds[name].append((time.perf_counter() - started) * 1000)
-    return {name: median(taken[_WARM_UP_CALLS:]) for name, taken in milliseconds.items()}
+            for (size, graph), (_, person) in zip(graphs.items(), questions, strict=True):
+                started = time.perf_counter()
+                if not read(graph, person):
+                    raise SystemExit(f"{name} found nothing for {person}.")
+                milliseconds[name, size].append((time.perf_counter() - started) * 1000)
+    return {measured: median(taken[_WARM_UP_CALLS:]) for measured, taken in milliseconds.items()}
 
 
 def _hub(graph: kg.Graph) -> Iterator[Figure]:
     graph.remember(entities=[{"name": "Hub", "kind": "System"}])
     readings = ({"subject": "Hub", "predicate": "reading", "value": value} for value in range(_HUB_FACTS))
-    _load(graph, ({"facts": [fact]} for fact in readings))
+    remember_all(graph, ({"facts": [fact]} for fact in readings))
     started = time.perf_counter()
     page = graph.call("get", ref="Hub")["facts"]
     yield Figure(f"get of an entity with {_HUB_FACTS:,} facts", (time.perf_counter() - started) * 1000, "ms")
