@@ -106,14 +106,22 @@ def _sentence(problem: ErrorDetails) -> str:
     place, kind = _place(problem["loc"]), problem["type"]
     if kind == "missing":
         return f"The argument {place} is missing. Add it."
+    rule, given = problem["msg"].replace(" after validation", ""), problem["input"]
     if kind == "value_error":
-        cause = problem["msg"].removeprefix("Value error, ")
+        cause = rule.removeprefix("Value error, ")
     elif kind.endswith("too_long"):
-        cause = f"{problem['msg']}. Shorten it, or send it in parts."
-    elif kind == "string_type" and isinstance(problem["input"], int | float):
-        cause = f"It should be text, so put {json.dumps(problem['input'])} in quotes."
+        cause = f"{rule}. Shorten it, or send it in parts."
+    elif kind == "too_short":
+        cause = f"{rule}."
+    elif kind == "string_type" and isinstance(given, int | float):
+        cause = f"It should be text, so put {json.dumps(given)} in quotes."
     elif kind == "model_type":
-        cause = f"It should be a JSON object, not {quoted(problem['input'])}."
+        cause = f"It should be a JSON object, not {_shown(given)}."
     else:
-        cause = f"{problem['msg']}, not {quoted(problem['input'])}."
+        cause = f"{rule}, not {_shown(given)}."
     return f"{place}: {cause}" if place else cause
+
+
+def _shown(given: object) -> str:
+    """A number in quotes would look like the mistake."""
+    return json.dumps(given) if isinstance(given, int | float) and abs(given) < 1e20 else quoted(given)

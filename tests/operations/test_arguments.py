@@ -29,8 +29,8 @@ def nested(depth):
         ({"txet": "a"}, "E_VALIDATION: Unknown argument 'txet'. Did you mean text"),
         ({"entities": [ADA, {**ADA, "alias": "A"}]}, r"'entities\[1\].alias'. Did you mean aliases"),
         ({"entities": [{"kind": "Person"}]}, r"entities\[0\].name is missing"),
-        ({"entities": [7]}, r"entities\[0\]: It should be a JSON object, not '7'"),
-        ({"entities": [{**ADA, "confidence": 2}]}, "less than or equal to 1, not '2'"),
+        ({"entities": [7]}, r"entities\[0\]: It should be a JSON object, not 7"),
+        ({"entities": [{**ADA, "confidence": 2}]}, "less than or equal to 1, not 2"),
         ({"entities": [{**ADA, "confidence": True}]}, "confidence: .*number, not true"),
         ({"entities": '[{"name": "Ada",]'}, "entities: Malformed JSON at line 1, column"),
         ({"text": " \n"}, "text: It is blank"),
@@ -49,6 +49,11 @@ def test_a_bad_argument_is_refused_briefly_by_place_and_cause(arguments, expecte
     with pytest.raises(KgError, match=expected) as refusal:
         parsed("remember", **arguments)
     assert len(refusal.value.message) < 1_000
+
+
+def test_a_list_that_is_too_short_is_refused_in_plain_words():
+    with pytest.raises(KgError, match=r"items: List should have at least 1 item, not 0\.$"):
+        parsed("remember_batch", items=[])
 
 
 @pytest.mark.parametrize("sent", [json.dumps([ADA]), json.dumps(ADA), [json.dumps(ADA)], ADA])
