@@ -1,18 +1,26 @@
 """kg, installed outside the checkout, does its main job."""
 
+import re
 import shutil
+import sys
+import tomllib
 import zipfile
 from email import message_from_bytes
+from importlib.metadata import packages_distributions
 from pathlib import PurePosixPath
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import kg
 from tests.support.needs import CHECKOUT
 from tests.support.shell import Shell
 from tests.support.wheel import build_wheel, install, run
 
-SOURCES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "kg", "vocab", "shapes", "queries")
+PACKAGED = ("kg", "vocab", "shapes", "queries")
+SOURCES = ("pyproject.toml", "README.md", "LICENSE", ".gitignore", *PACKAGED)
+IMPORT = re.compile(r"^ *(?:from (?=[\w.]+ import )|import (?=[\w.]+(?:$| as |  #)))(\w+)", re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +59,27 @@ def test_the_wheel_has_its_licence_and_that_of_each_browser_library(wheel):
     licences = [file for file in vendored if file.stem == "LICENSE"]
     assert vendored and {file.parent for file in vendored} == {file.parent for file in licences}
     assert set(metadata.get_all("License-File")) == {"LICENSE", *map(str, licences)}
+
+
+def test_the_wheel_holds_every_file_of_the_package_and_no_other(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+    files = [file for folder in PACKAGED for file in (CHECKOUT / folder).rglob("*") if file.is_file()]
+    names = [str(file.relative_to(CHECKOUT)) for file in files if "__pycache__" not in file.parts]
+    assert shipped == {f"kg/{name.removeprefix('kg/')}" for name in names}
+
+
+def test_each_library_that_kg_imports_is_a_dependency():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    extras = [
+        one for name in ("convert", "pandas", "postgres") for one in project["optional-dependencies"][name]
+    ]
+    declared = {canonicalize_name(Requirement(one).name) for one in [*project["dependencies"], *extras]}
+    imported = {name for file in (CHECKOUT / "kg").rglob("*.py") for name in IMPORT.findall(file.read_text())}
+    distributions = packages_distributions()
+    # pydantic pins its own core.
+    for name in imported - sys.stdlib_module_names - {"kg", "pydantic_core"}:
+        assert declared & set(map(canonicalize_name, distributions[name])), name
 
 
 @pytest.mark.slow
