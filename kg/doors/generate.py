@@ -7,7 +7,7 @@ from pathlib import Path
 from kg.doors.catalog import CATALOG_FILE, Entry
 from kg.doors.generation.python_api import PythonApi
 from kg.doors.generation.reference import reference_page
-from kg.doors.generation.replies import ReplySchemas
+from kg.doors.reply_schemas import ReplySchemas
 from kg.model.atomic import replace_file
 from kg.operations.declaration import OPERATIONS, Operation
 

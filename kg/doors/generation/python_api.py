@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from kg.doors.generation.replies import ReplySchemas, options, present_fields, referenced_name
+from kg.doors.reply_schemas import ReplySchemas, options, present_fields, referenced_name
 from kg.operations.declaration import Operation
 from kg.operations.schemas import Schema
 

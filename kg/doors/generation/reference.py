@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
-from kg.doors.generation.replies import ReplySchemas, options, present_fields, referenced_name
+from kg.doors.reply_schemas import ReplySchemas, options, present_fields, referenced_name
 from kg.model import limits
 from kg.model.errors import HTTP_STATUS
 from kg.model.settings import OidcSettings, Settings
@@ -143,9 +143,8 @@ def _limits() -> Iterator[str]:
         match assignment, docstring:
             case ast.Assign(targets=[ast.Name(id=name)]), ast.Expr(value=ast.Constant(value=str(meaning))):
                 value = getattr(limits, name)
-                rows.append(
-                    (f"{value // limits.MIB} MiB" if name.endswith("BYTES") else f"{value:,}", meaning)
-                )
+                in_mib = name.endswith("BYTES") and value % limits.MIB == 0
+                rows.append((f"{value // limits.MIB} MiB" if in_mib else f"{value:,}", meaning))
     yield _table(("Limit", "Of"), rows)
 
 

@@ -3,9 +3,8 @@
 from functools import cache
 from typing import Any
 
-from pydantic.json_schema import models_json_schema
-
 from kg import __version__
+from kg.doors.reply_schemas import ReplySchemas
 from kg.model.errors import HTTP_STATUS
 from kg.operations.declaration import OPERATIONS, Effect, Operation
 from kg.operations.schemas import Schema
@@ -36,14 +35,8 @@ _ERROR_SCHEMA = {
 @cache
 def openapi_document(auth: bool = False) -> dict[str, Any]:
     operations = [one for one in OPERATIONS.values() if one.effect is not Effect.OPERATOR]
-    references, definitions = models_json_schema(
-        [(reply, "serialization") for one in operations for reply in one.reply.variants()],
-        ref_template="#/components/schemas/{model}",
-    )
-    replies: dict[str, Schema] = {}
-    for one in operations:
-        options = [references[reply, "serialization"] for reply in one.reply.variants()]
-        replies[one.name] = options[0] if len(options) == 1 else {"anyOf": options}
+    schemas = ReplySchemas(operations)
+    replies = schemas.of_operation
     paths = {f"/api/v1/{one.name}": _path(one, replies[one.name]) for one in operations}
     paths["/api/v1/{collection}/{id}"] = {"get": _record_route(OPERATIONS["get"], replies["get"])}
     paths["/uploads/{ticket}"] = {"put": _upload_route(replies["preserve"])}
@@ -55,7 +48,7 @@ def openapi_document(auth: bool = False) -> dict[str, Any]:
         "paths": paths,
         "security": [{"bearer": []}, {"basic": []}, *([] if auth else [{}])],
         "components": {
-            "schemas": definitions["$defs"] | {"Error": _ERROR_SCHEMA},
+            "schemas": schemas.definitions | {"Error": _ERROR_SCHEMA},
             "parameters": {"Project": project | {"schema": {"type": "string"}}},
             "securitySchemes": _SECURITY_SCHEMES,
         },

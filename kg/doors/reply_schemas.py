@@ -1,4 +1,4 @@
-"""The JSON Schemas of replies."""
+"""The JSON Schemas of replies, for OpenAPI, the Python types and the reference."""
 
 from collections.abc import Sequence
 
@@ -11,20 +11,21 @@ from kg.operations.schemas import Schema
 class ReplySchemas:
     def __init__(self, operations: Sequence[Operation]) -> None:
         variants = [variant for operation in operations for variant in operation.reply.variants()]
-        references, shared = models_json_schema([(variant, "serialization") for variant in variants])
-        self.definitions: dict[str, Schema] = {
-            _short(name): schema for name, schema in sorted(shared["$defs"].items())
-        }
-        self.of_operation: dict[str, Schema] = {
-            operation.name: {
-                "anyOf": [references[variant, "serialization"] for variant in operation.reply.variants()]
-            }
-            for operation in operations
-        }
+        references, shared = models_json_schema(
+            [(variant, "serialization") for variant in variants], ref_template="#/components/schemas/{model}"
+        )
+        self.definitions: dict[str, Schema] = dict(sorted(shared["$defs"].items()))
+        # Pydantic tells two classes of one name apart by their modules, as `kg__memory__facts__Name`.
+        if clashing := [name for name in self.definitions if "__" in name]:
+            raise ValueError(f"A reply's name is public, so no two may share one: {', '.join(clashing)}")
+        self.of_operation: dict[str, Schema] = {}
+        for operation in operations:
+            forms = [references[variant, "serialization"] for variant in operation.reply.variants()]
+            self.of_operation[operation.name] = forms[0] if len(forms) == 1 else {"anyOf": forms}
 
 
 def referenced_name(schema: Schema) -> str:
-    return _short(schema["$ref"].rpartition("/")[2])
+    return str(schema["$ref"].rpartition("/")[2])
 
 
 def options(schema: Schema) -> list[Schema]:
@@ -41,9 +42,3 @@ def present_fields(record: Schema) -> list[tuple[str, Schema, bool]]:
         else (name, {"anyOf": [one for one in options(field) if one.get("type") != "null"]}, False)
         for name, field in record["properties"].items()
     ]
-
-
-def _short(name: str) -> str:
-    """Pydantic tells two classes of one name apart as `kg__memory__facts__Name`."""
-    *modules, own = name.split("__")
-    return "".join(module.title().replace("_", "") for module in modules[1:]) + own
