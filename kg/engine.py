@@ -33,7 +33,9 @@ from kg.reasoning.reason import run_reason
 from kg.reasoning.report import CLEAR_FINDINGS, REASON, clear_findings, note_erasure
 from kg.recall.reembedding import Reembedder
 from kg.recall.reranker import Reranker
-from kg.sources.awaiting import SYNC, Awaiting, clear_reasons
+from kg.sources.awaiting import Awaiting
+from kg.sources.clearing import clear_reasons
+from kg.sources.connections import SYNC
 from kg.sources.extraction import EXTRACT, run_extract
 from kg.sources.syncing import run_sync
 from kg.storage.audit import Audit
@@ -120,7 +122,7 @@ class Engine:
             def erased() -> None:
                 workers.retire()
                 note_erasure(jobs)
-                clear_reasons(jobs)
+                clear_reasons(jobs, store)
 
             rules = Rules(
                 consequences=[

@@ -11,8 +11,8 @@ from kg.model.errors import KgError
 from kg.model.scopes import EVERYTHING, Caller
 from kg.model.settings import Settings
 from kg.model.terms import KGS, RDF
-from kg.sources.clearing import clear_reasons as clear_reasons
-from kg.sources.connections import SYNC as SYNC
+from kg.sources.clearing import clear_reasons
+from kg.sources.connections import SYNC
 from kg.sources.extraction import EXTRACT, default_extractor
 from kg.storage.change import Change
 from kg.storage.database import DATABASE_ERRORS

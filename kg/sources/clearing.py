@@ -22,12 +22,12 @@ saving_reports = threading.Lock()
 """Taken inside a view, so that no report from before a forget is saved after that was cleared."""
 
 
-def clear_reasons(jobs: Jobs, store: Store | None = None) -> None:
+def clear_reasons(jobs: Jobs, store: Store) -> None:
     """Never raises, since the erasure is durable by now."""
     with suppress(*DATABASE_ERRORS, KgError):
         for kind in (EXTRACT, SYNC):
             jobs.replace_errors(kind, _CLEARED)
-        if store is None or store.behind:
+        if store.behind:
             _clear_warnings(jobs, None)
         else:
             with store.reading(Caller.owner(), [EVERYTHING]) as view:
