@@ -238,7 +238,7 @@ def unknown_field(reader: Reader, types: Sequence[FilterType], path: Sequence[st
     keyed = [
         f"{_KEYED[type]}.{key}"
         for type in types
-        if type in _KEYED
+        if _KEYED.get(type) in FIELDS[type]
         for key in _keys(reader, FIELDS[type][_KEYED[type]])
     ]
     known = [*own, *known_names(view), *map(local_name, _imported(view))]

@@ -46,6 +46,13 @@ def test_grouping_by_an_unknown_field_warns(team):
     assert "Did you mean kind" in team.count(group_by="kinds")["warnings"][0]
 
 
+def test_a_field_that_pins_lack_gives_a_warning(memory):
+    memory.pin(text="Never deploy on a Friday.")
+    assert "No pin has the field" in memory.count(type="pin", group_by="colour")["warnings"][0]
+    assert "No pin has the field" in memory.count(type="pin", filter="colour = red")["warnings"][0]
+    assert memory.count(type="pin", filter="metadata.colour = red")["count"] == 0
+
+
 def test_an_entity_in_two_scopes_counts_once(memory):
     for scope in ("personal", "team"):
         memory.remember(entities=entities(Ada="Person"), scope=scope)
