@@ -179,6 +179,7 @@ def make_cursor(*position: str) -> str:
 def read_cursor(cursor: str, parts: int) -> list[str]:
     try:
         position = json.loads(base64.urlsafe_b64decode(cursor))
+        json.dumps(position, ensure_ascii=False).encode()  # Half a surrogate pair would fail in the store.
     except (ValueError, RecursionError):
         position = None
     if (

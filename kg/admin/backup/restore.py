@@ -24,7 +24,17 @@ from kg.storage.layers import BLOBS, JOURNAL, VAULT
 from kg.storage.postgres.opening import open_postgres
 
 DRAFT = ".restoring"
-_DAMAGE = (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error, sqlite3.Error)
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    sqlite3.Error,
+)
 
 
 @contextmanager
