@@ -24,6 +24,8 @@ DOCUMENTED_ADDRESS = "127.0.0.1:8710"
 _NEVER_FETCHED = {
     "http://example.org/rome",
     "http://example.org/zoo",
+    "http://example.org/zoo#AnimalShape",
+    "http://example.org/zoo#tag",
     "https://example.org/music",
     "https://www.notion.so/acme/roadmap",
 }
