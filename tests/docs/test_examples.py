@@ -8,10 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.docs.pages import CONTRIBUTING, PAGES, Example, examples
+from tests.docs.pages import CONTRIBUTING, PAGES, README, Example, examples
 from tests.docs.reader import HERE, Reader, outside_urls
 
-_IN_THE_DEFAULT_RUN = {"README", "remembering", "time"}
 _NOT_FOR_KG = {
     "caddyfile": "a proxy's settings",
     "nginx": "a proxy's settings",
@@ -29,9 +28,7 @@ def runnable(page):
 
 
 def case(page):
-    return pytest.param(
-        page, id=page.stem, marks=[] if page.stem in _IN_THE_DEFAULT_RUN else pytest.mark.slow
-    )
+    return pytest.param(page, id=page.stem, marks=[] if page == README else pytest.mark.slow)
 
 
 @pytest.mark.parametrize("page", [case(page) for page in PAGES if runnable(page)])
