@@ -88,7 +88,8 @@ def _recalled(reply: Reply) -> Iterator[str]:
 
 
 def _about_hit(hit: Reply) -> list[Any]:
-    period = _day(hit["valid_from"]) + (f" to {_day(hit['valid_until'])}" if hit["valid_until"] else "")
+    start = hit["valid_from"] or hit.get("recorded_at")
+    period = _day(start) + (f" to {_day(hit['valid_until'])}" if hit["valid_until"] else "")
     score = f"score {hit['score']:.2f}"
     return [hit["ref"], hit.get("author"), period, hit["scope"], hit["source"], _caveats(hit), score]
 

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.browser import MARKUP, Visit
@@ -14,10 +16,11 @@ def ask(visit, question):
 def test_a_hit_shows_its_scope_date_trust_source_and_why_it_matched(visit):
     visit.open()
     visit.picture("search-start")
-    hit = ask(visit, "Belgian rate for parcels").first
+    hit = (hits := ask(visit, "Belgian rate for parcels")).first
 
     for part in ("tax adviser", "personal", "2025-04-14", "asserted", "wiki.tidewater.example", "its words"):
         expect(hit).to_contain_text(part)
+    expect(hits.filter(has_text="Antwerp launch (Project)")).to_contain_text(re.compile(r"recorded \d{4}-"))
     hit.get_by_text("Matched by").click()
     expect(hit.get_by_text("% of its score").first).to_be_visible()
     visit.picture("search")

@@ -73,12 +73,17 @@ function hit(one) {
     ${heading ? html`<p class="excerpt">${one.text}</p>` : nothing}
     <div class="row small muted">
       ${badge(one.path ? "document" : one.type, "accent")} ${scopeBadge(one.scope)} ${trustBadge(one.trust)} ${cautions(one)}
-      ${one.valid_from || one.valid_until ? html`<span>${one.type === "fact" ? period(one) : moment(one.valid_from)}</span>` : nothing}
+      ${date(one)}
       ${one.author ? html`<span>by ${one.author}</span>` : nothing}
       ${one.source ? html`<span>from ${outsideLink(one.source)}</span>` : nothing}
     </div>
     ${why(one.lanes ?? {})}
   </li>`;
+}
+
+function date(one) {
+  if (one.valid_from || one.valid_until) return html`<span>${one.type === "fact" ? period(one) : moment(one.valid_from)}</span>`;
+  return one.recorded_at ? html`<span>recorded ${moment(one.recorded_at)}</span>` : nothing;
 }
 
 function cautions(one) {
