@@ -22,9 +22,10 @@ from kg.model.errors import invalid, unavailable
 
 
 class _HostName(click.Choice[str]):
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
         """`VS Code` and `claude_code` name hosts too."""
-        return next((name for name in HOSTS if _letters(name) == _letters(choice)), choice)
+        typed = str(choice)
+        return next((name for name in HOSTS if _letters(name) == _letters(typed)), typed)
 
 
 def _letters(name: str) -> str:
