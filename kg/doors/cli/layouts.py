@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kg.doors.cli import access_layouts, session_layouts
+from kg.doors.cli import access_layouts, fact_layouts, session_layouts
+from kg.doors.cli.fact_layouts import caveats, day, fact_table
 from kg.doors.cli.terminal import cell, indented, lines_of, outline, table
 
 Reply = dict[str, Any]
@@ -89,34 +90,9 @@ def _recalled(reply: Reply) -> Iterator[str]:
 
 def _about_hit(hit: Reply) -> list[Any]:
     start = hit["valid_from"] or hit.get("recorded_at")
-    period = _day(start) + (f" to {_day(hit['valid_until'])}" if hit["valid_until"] else "")
+    period = day(start) + (f" to {day(hit['valid_until'])}" if hit["valid_until"] else "")
     score = f"score {hit['score']:.2f}"
-    return [hit["ref"], hit.get("author"), period, hit["scope"], hit["source"], _caveats(hit), score]
-
-
-def _caveats(record: Reply) -> list[str]:
-    usual = (None, "asserted", "active", "fresh")
-    caveats = [record[name] for name in ("trust", "state", "freshness") if record.get(name) not in usual]
-    return caveats + [mark for mark in ("contested", "corrected") if record.get(f"{mark}_by")]
-
-
-def _facts(reply: Reply) -> Iterator[str]:
-    if not reply["facts"]:
-        yield "There are no such facts."
-        return
-    rows = [
-        [
-            fact["subject"]["name"],
-            fact["predicate"],
-            fact["object"]["name"] if fact.get("object") else fact.get("value"),
-            _day(fact["valid_from"]),
-            _day(fact["valid_until"]),
-            fact["scope"],
-            f"{fact['ref']} {cell(_caveats(fact))}",
-        ]
-        for fact in reply["facts"]
-    ]
-    yield from table(["subject", "predicate", "object", "from", "until", "scope", "ref"], rows)
+    return [hit["ref"], hit.get("author"), period, hit["scope"], hit["source"], caveats(hit), score]
 
 
 def _found(reply: Reply) -> Iterator[str]:
@@ -127,7 +103,7 @@ def _found(reply: Reply) -> Iterator[str]:
         columns = ["ref", "state", "text", "corrects"]
         yield from table(columns, [[item.get(column) for column in columns] for item in items])
     elif items[0]["type"] == "fact":
-        yield from _facts({"facts": items})
+        yield from fact_table(items)
     else:
         columns = ["name", "kind", "ref", "properties"] if items[0]["type"] == "entity" else ["ref", "text"]
         yield from table(columns, [[item[column] or None for column in columns] for item in items])
@@ -144,7 +120,7 @@ def _record(reply: Reply) -> Iterator[str]:
         yield f"  recorded: {origin['recorded_at']} by {cell(origin['actor'])} in {origin['commit']}"
         yield from indented(outline(_without(origin, "recorded_at", "actor", "commit", "operation")))
     if reply.get("facts"):
-        yield from ("", *_facts(reply))
+        yield from ("", *fact_table(reply["facts"]))
 
 
 def _labelled(records: list[Reply]) -> str:
@@ -204,7 +180,7 @@ def _queue(reply: Reply) -> Iterator[str]:
         for entity in item.get("entities", ()):
             lines += [f"{entity['ref']}  {_named(entity)}", *indented(entity.get("facts", []))]
         lines += [f"{note['ref']}  {note['name']}" for note in item.get("notes", ())]
-        facts = _facts(item) if "facts" in item else ()
+        facts = fact_table(item["facts"]) if "facts" in item else ()
         call = f"to accept: {item['suggestion']['operation']} {cell(item['suggestion']['arguments'] or None)}"
         yield from (item["ref"], *indented([*map(cell, lines), *facts, call.rstrip()]), "")
 
@@ -213,16 +189,13 @@ def _named(entity: Reply) -> str:
     return cell(entity["name"]) + (f" ({cell(entity['kind'])})" if entity["kind"] else "")
 
 
-def _day(time: str | None) -> str:
-    return time.partition("T")[0] if time else ""
-
-
 def _without(reply: Reply, *names: str) -> Reply:
     return {name: value for name, value in reply.items() if name not in names}
 
 
 _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
     **access_layouts.LAYOUTS,
+    **fact_layouts.LAYOUTS,
     **session_layouts.LAYOUTS,
     "about": lambda reply: iter(lines_of(reply["markdown"])),
     "brief": lambda reply: iter(lines_of(reply["markdown"])),
@@ -233,7 +206,6 @@ _LAYOUTS: dict[str, Callable[[Reply], Iterator[str]]] = {
     "review_reports": _reports,
     "find": _found,
     "get": _record,
-    "list_facts": _facts,
     "recall": _recalled,
     "remember": _remembered,
     "remember_batch": _remembered,

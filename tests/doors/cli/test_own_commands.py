@@ -50,3 +50,15 @@ def test_a_mistyped_directory_is_not_taken_for_an_empty_store(tmp_path, command)
 
 def test_an_empty_listing_says_so(shell):
     assert shell.text("list-jobs") == "There are none.\n"
+
+
+def test_walks_and_differences_print_a_row_for_each_fact(shell):
+    shell.text("remember", "--fact", "Mill:System --depends_on--> Weir:System")
+    shell.text("remember", "--fact", "Weir --depends_on--> River:System")
+
+    near, far = (row.split()[:6] for row in shell.text("neighbors", "Mill", "--hops", 2).splitlines()[2:])
+    assert near == ["1", "Weir", "System", "Mill", "depends_on", "Weir"]
+    assert far == ["2", "River", "System", "Weir", "depends_on", "River"]
+    assert shell.text("path", "Mill", "River").startswith("Mill - Weir - River\n")
+    heading, _, _, *rows = shell.text("diff", "2000", "2999").splitlines()
+    assert (heading, [row.split()[0] for row in rows]) == ("began:", ["Mill", "Weir"])
