@@ -170,5 +170,5 @@ def _latency(seconds: list[float]) -> Latency | None:
 
 def _cache_hit_rate(services: Services) -> float | None:
     quads = services.store.layers.quads
-    reads = quads.cache_hits + quads.cache_misses
-    return round(quads.cache_hits / reads, 3) if reads else None
+    reads = quads.cache.hits + quads.cache.misses
+    return round(quads.cache.hits / reads, 3) if reads else None

@@ -1,7 +1,6 @@
 """Oxigraph, with the number of the last commit that it holds."""
 
 import gc
-import hashlib
 import heapq
 import logging
 import re
@@ -12,30 +11,20 @@ from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
-from pyoxigraph import (
-    BlankNode,
-    Literal,
-    NamedNode,
-    Quad,
-    QuerySolution,
-    QuerySolutions,
-    RdfFormat,
-    Store,
-    parse,
-)
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, QuerySolution, QuerySolutions, Store
 
 from kg.model.errors import conflict
-from kg.model.refs import DEFAULT_BASE, Iris
-from kg.model.resources import resource_folder
+from kg.model.refs import Iris
 from kg.model.scopes import STORE_WIDE, ScopeSet
 from kg.model.terms import KGS, XSD, Term
 from kg.model.values import time_of, to_literal
 from kg.storage import graphs
 from kg.storage.commits import BEFORE_ANY_COMMIT
+from kg.storage.core_vocabulary import load_core_vocabulary
 from kg.storage.delta import Delta, Place
 from kg.storage.description import Description, Revision
 from kg.storage.graph_update import is_free_rdf, write_delta
-from kg.storage.graphs import BOOKKEEPING, CORE, DIRECTORY, VOCABULARY, UserGraph
+from kg.storage.graphs import BOOKKEEPING, DIRECTORY, VOCABULARY, UserGraph
 from kg.storage.heap import release_freed_memory
 from kg.storage.inferences import Inferences
 from kg.storage.journal import Journal
@@ -44,13 +33,10 @@ from kg.storage.overlaps import track_overlaps
 from kg.storage.premises import Premises
 from kg.storage.projection import project
 from kg.storage.queries import Sparql
+from kg.storage.record_cache import KEYS, MOST_HOLDERS, RecordCache
 
 log = logging.getLogger(__name__)
 
-_CACHED_DESCRIPTIONS = 20_000
-_CACHED_HOLDERS = 8
-_KEYS = (KGS.key, KGS.nameKey)
-_CACHED_TEXT_CHARACTERS = 4_000
 _QUADS_PER_FLUSH = 20_000
 _DAMAGE = re.compile("corrupt|no such file|invalid argument", re.IGNORECASE)
 
@@ -62,10 +48,8 @@ class QuadStore:
         self._path = path
         self._journal = journal
         self._iris = Iris(journal.base)
-        self._descriptions: dict[tuple[NamedNode, ScopeSet], Description] = {}
-        self._by_key: dict[tuple[NamedNode, Term], tuple[Quad, ...]] = {}
+        self.cache = RecordCache()
         self.vocabulary_version = 0
-        self.cache_hits = self.cache_misses = 0
         self._unflushed = 0
         self._describes_from_journal = False
         self.inferences = Inferences(Premises(Store(), ()))
@@ -79,7 +63,7 @@ class QuadStore:
         try:
             self._store = Store(self._path)
             if self._follows_journal():
-                self._load_core_vocabulary()
+                load_core_vocabulary(self._store, self._iris)
                 self._read_bookkeeping()
                 return
         except (RuntimeError, OSError) as error:
@@ -94,7 +78,7 @@ class QuadStore:
         self.close()
         shutil.rmtree(self._path, ignore_errors=True)
         self._store = Store(self._path)
-        self._load_core_vocabulary()
+        load_core_vocabulary(self._store, self._iris)
         self._read_bookkeeping()
 
     def load(self, commit: int, now: datetime, go_on: Callable[[], None]) -> None:
@@ -154,8 +138,7 @@ class QuadStore:
         self._store = Store()
         self.inferences.premises = Premises(self._store, ())  # A finished view may still point to these.
         self.inferences = Inferences(Premises(self._store, ()))
-        self._descriptions.clear()
-        self._by_key.clear()
+        self.cache.clear()
 
     def _marker(self) -> Description:
         quads = self._store.quads_for_pattern(BOOKKEEPING, None, None, BOOKKEEPING)
@@ -173,20 +156,6 @@ class QuadStore:
             )
         commit = self._journal.commit(marker.value(KGS.commit))
         return commit is not None and commit.time == marker.time(KGS.commitTime)
-
-    def _load_core_vocabulary(self) -> None:
-        files = sorted(resource_folder("vocab").glob("*.ttl"))
-        text = "".join(path.read_text(encoding="utf-8") for path in files)
-        text = text.replace(f"<{DEFAULT_BASE}term#>", f"<{self._iris.terms}>")
-        digest = Quad(CORE, KGS.digest, Literal(hashlib.sha256(text.encode()).hexdigest()), BOOKKEEPING)
-        if digest not in self._store:
-            delta = Delta()
-            delta.remove(self._store.quads_for_pattern(CORE, None, None, BOOKKEEPING))
-            delta.remove(self._store.quads_for_pattern(None, None, None, CORE))
-            delta.add(Quad(q.subject, q.predicate, q.object, CORE) for q in parse(text, RdfFormat.TURTLE))
-            delta.follow_with(track_overlaps(self._store, delta.by_place()))
-            delta.add([digest])
-            write_delta(self._store, delta)
 
     def _read_bookkeeping(self) -> None:
         marker = self._marker()
@@ -230,17 +199,15 @@ class QuadStore:
         """The user graphs that are part of the vocabulary."""
 
     def describe(self, iri: NamedNode, scopes: ScopeSet) -> Description:
-        if (description := self._descriptions.get((iri, scopes))) is not None:
-            self.cache_hits += 1
+        if (description := self.cache.description(iri, scopes)) is not None:
             return description
-        self.cache_misses += 1
         graph = graphs.records_graph(scopes)
         if self._describes_from_journal:
             quads = self._journal.said_about(Place(graph, iri))
         else:
             quads = self._store.quads_for_pattern(iri, None, None, graph)
         description = Description.of(iri, scopes, quads)
-        self._remember(description)
+        self.cache.keep(description)
         return description
 
     @contextmanager
@@ -255,12 +222,6 @@ class QuadStore:
         finally:
             self._describes_from_journal = False
 
-    def _remember(self, description: Description) -> None:
-        if len(self._descriptions) >= _CACHED_DESCRIPTIONS:
-            self._descriptions.clear()
-        if len(description.text(KGS.text) or "") <= _CACHED_TEXT_CHARACTERS:
-            self._descriptions[description.iri, description.scopes] = description
-
     def match(
         self,
         subject: NamedNode | BlankNode | None,
@@ -271,16 +232,14 @@ class QuadStore:
         return self._store.quads_for_pattern(subject, predicate, end, graph)
 
     def pointing_at(self, predicate: NamedNode, term: Term, graph: NamedNode | None) -> Iterable[Quad]:
-        """Like `match`. Every request asks after the same few keys, mostly in vain, so those are cached."""
-        if predicate not in _KEYS:
+        """Like `match`, but keys are cached."""
+        if predicate not in KEYS:
             return self.match(None, predicate, term, graph)
-        if (quads := self._by_key.get((predicate, term))) is None:
-            quads = tuple(islice(self.match(None, predicate, term, None), _CACHED_HOLDERS + 1))
-            if len(quads) > _CACHED_HOLDERS:
+        if (quads := self.cache.holders(predicate, term)) is None:
+            quads = tuple(islice(self.match(None, predicate, term, None), MOST_HOLDERS + 1))
+            if len(quads) > MOST_HOLDERS:
                 return self.match(None, predicate, term, graph)
-            if len(self._by_key) >= _CACHED_DESCRIPTIONS:
-                self._by_key.clear()
-            self._by_key[predicate, term] = quads
+            self.cache.keep_holders(predicate, term, quads)
         return quads if graph is None else [quad for quad in quads if quad.graph_name == graph]
 
     def select(self, query: Sparql, visible: Iterable[NamedNode]) -> list[QuerySolution]:
@@ -329,12 +288,7 @@ class QuadStore:
             edits, project(revisions, now, now), _marker_for(commit, commit_time, now)
         )
         self.commit, self.projected_at = commit, now
-        for before, after in revisions:
-            for predicate in _KEYS:
-                for term in (*before.terms(predicate), *after.terms(predicate)):
-                    self._by_key.pop((predicate, term), None)
-            self._descriptions.pop((after.iri, after.scopes), None)
-            self._remember(after)
+        self.cache.follow(revisions)
         self.scope_sets |= {after.scopes for _, after in revisions}
         edited_graphs = {place.graph for place in edits}
         ontologies = set(self.ontologies)

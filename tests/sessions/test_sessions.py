@@ -79,9 +79,9 @@ def test_adding_a_turn_reads_no_more_records_as_the_session_grows(memory):
     quads = memory.engine.services.store.layers.quads
 
     def reads():
-        before = quads.cache_hits + quads.cache_misses
+        before = quads.cache.hits + quads.cache.misses
         say(memory, "s", "More.", position="Build")
-        return quads.cache_hits + quads.cache_misses - before
+        return quads.cache.hits + quads.cache.misses - before
 
     counts = [reads() for _ in range(40)]
     assert min(counts[-5:]) <= min(counts[3:8])
