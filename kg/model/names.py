@@ -16,11 +16,11 @@ _CONTAINED_LIKENESS = 0.85
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing, hyphens and underscores.
+    """Equal for names that differ only in case, spacing, hyphens, underscores and the apostrophe's shape.
 
     A separator at either end or between digits carries meaning (`A-`, `1-23` against `12-3`) and stays.
     """
-    folded = unicodedata.normalize("NFKC", name).casefold().strip()
+    folded = unicodedata.normalize("NFKC", name).casefold().strip().replace("\u2019", "'")
 
     def gap(match: re.Match[str]) -> str:
         return " " if folded[match.start() - 1].isdigit() and folded[match.end()].isdigit() else ""

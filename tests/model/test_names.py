@@ -15,6 +15,7 @@ words = st.lists(st.text(string.ascii_lowercase, min_size=3, max_size=8), min_si
         ("Site Roadmap", "site-roadmap", "SITE_ROADMAP", " site \t roadmap ", "SiteRoadmap", "site–roadmap"),
         ("Zo\u00eb", "Zoe\u0308", "ZO\u00cb"),
         ("Straße", "STRASSE"),
+        ("O’Neil", "o'neil"),
         ("Ａｃｍｅ", "acme"),
         ("route 1-23", "Route 1 23"),
     ],
