@@ -21,13 +21,14 @@ SUBJECTS = (
     "upkeep",
     "teams",
 )
-ON_REQUEST = ("recall_quality",)
+ON_REQUEST = ("recall_quality", "workbench")
+"""These need the public recall sets, and Chromium with the test extra."""
 
 
 @click.command()
 @click.argument("subjects", nargs=-1, type=click.Choice([*SUBJECTS, *ON_REQUEST]))
 def main(subjects: tuple[str, ...]) -> None:
-    """Measure the SUBJECTS, or all those of speed. The exit status is 1 if a target is missed."""
+    """Measure the SUBJECTS, or all that need nothing else. The exit status is 1 if a target is missed."""
     click.echo(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     missed = False
     for name in subjects or SUBJECTS:
