@@ -67,7 +67,8 @@ def _entities(reader: Reader, ask: Ask) -> set[NamedNode]:
             for kind in {kind for _, kind in typed}
             if isinstance(kind, NamedNode) and is_individual_class(kind)
         }
-        found |= {iri for iri, kind in typed if kind in classes and not iris.collection(iri)}
+        individuals = {iri for iri, kind in typed if kind in classes and not iris.collection(iri)}
+        found |= set(filter(reader.view.imported, individuals)) if reader.view.clocks.as_of else individuals
     return {iri for iri in found if reader.survivor(iri) == iri}
 
 

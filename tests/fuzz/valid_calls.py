@@ -14,7 +14,10 @@ def valid_calls(call, folder, steps=TOUR):
 
     `folder` is one of the store's `ingest_roots`. No call gives `preserve` a URI.
     """
-    words, random = Words(WORDS, scope="personal", elsewhere="team", folder=folder), Random(1)
+    words, random = (
+        Words(WORDS, scope="personal", elsewhere="team", folder=folder, commit="commits/3"),
+        Random(1),
+    )
     call("create_scope", {"name": "team"})
     for step in steps:
         words.learn(step, call(step.operation, words.arguments(step)))

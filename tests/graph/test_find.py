@@ -231,6 +231,16 @@ def test_an_imported_individual_of_any_class_is_an_entity(memory):
         assert found(memory, filter) == ["Dee"]
 
 
+def test_an_individual_is_not_found_as_of_a_commit_before_its_import(memory):
+    before = memory.remember(entities=entities(Ada="Person"))["commit"]
+    after = memory.import_rdf(text=IMPORTED)["commit"]
+    for as_of, people in ((before, ["Ada"]), (after, ["Ada", "Dee", "Eve"])):
+        assert sorted(found(memory, kind="Person", as_of=as_of)) == people
+        assert found(memory, kind="Person", order_by="name", as_of=as_of) == people
+        assert memory.count(kind="Person", as_of=as_of)["count"] == len(people)
+    assert found(memory, as_of=before) == ["Ada"]
+
+
 def test_what_is_hidden_shows_in_no_item_and_no_warning(memory):
     ben = memory.seen_by(Caller("ben"))
     asked = [("entity", "desk = x OR works_at = Acme"), ("note", "metadata.tiket = 1"), ("fact", "")]
