@@ -63,7 +63,8 @@ def standing_in(directory: Path, live: QuadStore, gate: Gate) -> Iterator[QuadSt
     """A copy of the graph as it is now, made of hard links. The caller keeps commits out."""
     with _second_folder(directory) as folder:
         with gate.shared():  # So that the clock does not move it on.
-            copy = live.copy_to(folder / GRAPH)
+            # Garbage can keep an earlier copy open, and RocksDB would refuse its path.
+            copy = live.copy_to(folder / f"at-{live.commit}")
         with closing(copy):
             yield copy
 

@@ -7,7 +7,9 @@ import pytest
 from kg.memory.resolving import STILL_INDEXING
 from kg.model.errors import KgError
 from kg.model.scopes import Caller, Role
+from kg.storage.gate import Gate
 from kg.storage.layers import REPLAY
+from kg.storage.replay import standing_in
 from tests.support.memory import Memory
 
 SHEEP, TRIPLES_EACH = 10_300, 5
@@ -55,3 +57,13 @@ def test_a_large_import_shows_whole_or_not_at_all_and_keeps_no_read_waiting(farm
     found = farm.recall(query="brand9999x")
     assert found["hits"][0]["ref"] == "http://example.org/s9999"
     assert STILL_INDEXING not in found["degraded"]
+
+
+def test_a_read_left_unfinished_on_one_copy_spoils_neither_the_next_nor_a_check(farm):
+    store, unfinished = farm.engine.services.store, []
+    for text in ("Lambing starts.", "Lambing ends."):
+        farm.remember(text=text)
+        with store.between_writes(), standing_in(store.directory, store.layers.quads, Gate()) as copy:
+            assert copy.commit == farm.last_commit
+            unfinished.append(iter(copy))
+    assert farm.check_store()["ok"]
