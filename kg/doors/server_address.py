@@ -24,11 +24,11 @@ class ServerAddress:
             parts = urlsplit(url.strip())
             default_port = _PORTS[parts.scheme]
             port = parts.port or default_port
+            root = quote(parts.path.rstrip("/"), safe="/%")
         except (KeyError, ValueError):
             raise _not_a_server(url) from None
         if not parts.hostname:
             raise _not_a_server(url)
-        root = quote(parts.path.rstrip("/"), safe="/%")
         for door in _DOORS:
             root = root.removesuffix(door)
         return cls(parts.scheme, parts.hostname, port, root, parts.password)

@@ -6,7 +6,7 @@ from kg.model.errors import invalid, quoted
 
 EXAMPLE = "Ada:Person --works_at--> Acme:Organization"
 _ARROW = re.compile(r"--((?:(?!--).)+)-->")
-_QUOTED = re.compile(r'\s*"([^"]*)"')
+_QUOTED = re.compile(r'"([^"]*)"')
 # Not `std::vector`, `10:30`, `Note: urgent` or `https://example.org`.
 _KIND = re.compile(r"(?<!:):([^\W\d_][\w -]*)$")
 _WHOLE_IRI = re.compile(r"urn:\S+|mailto:[^\s:]+", re.IGNORECASE)
@@ -14,7 +14,7 @@ _WHOLE_IRI = re.compile(r"urn:\S+|mailto:[^\s:]+", re.IGNORECASE)
 
 def parse_fact(text: str) -> dict[str, str]:
     """`Name:Kind --predicate--> Name:Kind`. Double quotes protect a name with a colon or an arrow."""
-    protected = _QUOTED.match(text)
+    protected = _QUOTED.match(text, len(text) - len(text.lstrip()))
     arrow = _ARROW.search(text, protected.end() if protected else 0)
     if arrow is None:
         raise _malformed(text, "it has no arrow")

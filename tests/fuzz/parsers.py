@@ -119,7 +119,7 @@ def parsers(memory, folder):
         "git remote": Parser(remote_name, "ssh://git@localhost:22/acme/app.git"),
         "server address": Parser(ServerAddress.of, "http://ada:word@[::1]:8710/kg/mcp"),
         "original's address": Parser(
-            Target.of, "https://localhost:8443/a b/é.pdf?v=1#top", limits.NAME_CHARACTERS
+            _read_target, "https://localhost:8443/a b/é.pdf?v=1#top", limits.NAME_CHARACTERS
         ),
         "original": Parser(_convert, samples.ORIGINAL),
         "claims": Parser(_read_claims, samples.CLAIMS),
@@ -187,6 +187,11 @@ def _edit_host_settings(text):
 def _read_catalog(folder, text):
     (folder / CATALOG).write_bytes(encoded(text))
     return Folder(folder).named_for("urn:o")
+
+
+def _read_target(text):
+    """Neither an argument nor a redirect can hold half a surrogate pair."""
+    return Target.of(encoded(text).decode(errors="replace"))
 
 
 def _convert(text):

@@ -162,6 +162,9 @@ PROPERTY_SCHEMA = json.dumps(
 )
 
 ONCE_FAULTY = {
+    "fact": [(" Ltd", " " * 200_000 + "Ltd")],
+    "catalog": [("zoo", "z" * 5_000)],
+    "server address": [("kg", "\udc80")],
     "cursor of list_facts": [("facts/", "facts/\\ud800")],
     "workbook": [('<row r="2"', f'<row r="{2**63}"')],
     "backup rows": [("1", str(2**63)), ("[", "[" * 100_000)],

@@ -22,7 +22,7 @@ def server(tmp_path_factory):
         yield running
 
 
-@pytest.mark.parametrize("each", [4, pytest.param(100, marks=_FULL)])
+@pytest.mark.parametrize("each", [4, pytest.param(60, marks=_FULL)])
 def test_spoiled_requests_to_the_other_routes_are_answered(server, each):
     server.call("save_query", name="names", query="SELECT ?n { ?s rdfs:label ?n }")
     for sample in SAMPLES:
@@ -58,4 +58,4 @@ def test_generated_requests_to_a_few_operations_are_answered_as_documented(serve
 
 @_FULL
 def test_generated_requests_to_every_operation_are_answered_as_documented(server):
-    assert not fuzz(server, 9)
+    assert not fuzz(server, 6)

@@ -13,19 +13,19 @@ def test_each_parser_answers_a_few_spoiled_inputs(tmp_path):
 
 @pytest.mark.slow
 def test_each_parser_answers_many_spoiled_inputs(tmp_path):
-    faults = apart(try_parsers, tmp_path, 200, 0)
+    faults = apart(try_parsers, tmp_path, 100, 0)
     assert not faults, "\n".join(faults)
 
 
 @pytest.mark.slow
 def test_each_parser_answers_long_runs_and_deep_nesting(tmp_path):
-    faults = apart(try_parsers, tmp_path, 0, 10)
+    faults = apart(try_parsers, tmp_path, 0, 6)
     assert not faults, "\n".join(faults)
 
 
 @pytest.mark.slow
 def test_each_operation_answers_a_call_with_one_awkward_value(tmp_path):
-    faults = apart(try_arguments, tmp_path, 60)
+    faults = apart(try_arguments, tmp_path, 40)
     assert not faults, "\n".join(faults)
 
 

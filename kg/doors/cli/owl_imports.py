@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -63,7 +64,8 @@ class Folder:
         path = self._catalog.get(plain(iri))
         if path is None and iri.startswith("file:") and (named := self._located(self._path, iri)):
             path = self._path / named.name
-        return path if path and path.is_file() else None
+        # Path.is_file raises on a name that is too long.
+        return path if path and os.path.isfile(path) else None  # noqa: PTH113
 
     def candidates(self, iri: str) -> list[Path]:
         """The sibling files that may hold it: first those named like it, then those that mention it."""
