@@ -94,11 +94,15 @@ _declare_operations()
 
 
 def _follow_up(store: Store, jobs: Jobs, embedders: Reembedder) -> None:
-    """Never raises: the commit before it is durable, and a read indexes whatever it needs by itself."""
+    """Never raises: the commit before it is durable, and what is not queued now can be later."""
     if store.layers.backlog.size:
-        with suppress(sqlite3.Error):
-            jobs.ensure(INDEX_IMPORTS)
+        _queue_indexing(jobs)
     embedders.in_use.catch_up()
+
+
+def _queue_indexing(jobs: Jobs) -> None:
+    with suppress(sqlite3.Error):
+        jobs.ensure(INDEX_IMPORTS)
 
 
 def _index_imports(store: Store, embedders: Reembedder, job: Job, report: Report) -> None:
@@ -209,6 +213,9 @@ class Engine:
         """The only error that it raises is `KgError`."""
         try:
             operation, vault = find_operation(name), self.services.vault
+            if self.services.store.layers.backlog.is_long:
+                # No read finishes it, and its job may have failed, or a read may have applied its commit.
+                _queue_indexing(self.services.jobs)
             if operation.effect == Effect.ERASE:
                 vault.notice(None)  # A file that was just renamed would bring its forgotten text back.
             if operation.effect == Effect.OPERATOR:

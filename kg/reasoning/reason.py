@@ -61,7 +61,7 @@ def run_reason(store: Store, settings: Settings, job: Job, report: Report) -> Re
     pool = WorkerPool(store.directory / "workers" / REASON, 1, settings.worker_memory_mb)
     with closing(pool), pool.lease(deadline) as worker:
         path = worker.folder / "snapshot"
-        with _reading(store, job) as view:
+        with store.between_writes(), _reading(store, job) as view:  # A copy's stamp would never match.
             dataset = view.dataset()
             view.checkpoint(path)
             stamp = store.layers.quads.inferences.reasoned.stamp(dataset.scopes)

@@ -165,7 +165,10 @@ class Store:
             ) from error
 
     def _commit_for(self, as_of: datetime | int | None) -> Commit | None:
-        return None if as_of is None else self.layers.journal.commit_for(as_of)
+        commit = None if as_of is None else self.layers.journal.commit_for(as_of)
+        if isinstance(as_of, int) and as_of > self.layers.quads.commit:
+            raise unavailable(f"commits/{as_of} is saved, but is still being applied here. Try again.")
+        return commit
 
     def write(self, intent: Intent, build: Callable[[Change], dict[str, Any]]) -> dict[str, Any]:
         """Build a change, check it and commit it, all under one lock.

@@ -1,5 +1,6 @@
 """Reads go on while a large import is applied and indexed."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -67,3 +68,28 @@ def test_a_read_left_unfinished_on_one_copy_spoils_neither_the_next_nor_a_check(
             assert copy.commit == farm.last_commit
             unfinished.append(iter(copy))
     assert farm.check_store()["ok"]
+
+
+@pytest.mark.slow
+def test_a_large_import_spoils_no_reasoning_and_is_indexed_though_its_job_fails(farm):
+    services = farm.engine.services
+    layers, live = services.store.layers, services.store.layers.quads
+    with ThreadPoolExecutor(1) as importer:
+        importing = importer.submit(farm.import_rdf, text=HERD, scope=farm.create_scope(name="herd")["name"])
+        while layers.quads is live and not importing.done():
+            time.sleep(0.002)
+        with pytest.raises(KgError, match="still being applied"):
+            farm.count(as_of=f"commits/{farm.last_commit}")
+        reasoning = farm.reason(scopes=["personal"])
+        importing.result()
+
+    services.jobs.wait_for(reasoning["ref"].removeprefix("jobs/"), 60)
+    assert farm.get(ref=reasoning["ref"])["result"]["graph"]
+
+    index = layers.text.database
+    index.rows("PRAGMA query_only = ON")  # As on a full disk.
+    assert services.jobs.wait_until_idle(60)
+    index.rows("PRAGMA query_only = OFF")
+    assert layers.backlog.is_long
+    assert farm.wait_for_idle(timeout=120)["idle"]
+    assert farm.recall(query="brand9999x")["hits"][0]["ref"] == "http://example.org/s9999"
