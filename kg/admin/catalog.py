@@ -11,7 +11,8 @@ from kg.operations.call import Call
 from kg.operations.declaration import OPERATIONS, Effect, Operation, find_operation, operation
 
 _OTHER_WAYS = {
-    Effect.ERASE: "erases, so the host must be able to ask first. Call it as a tool of its own",
+    Effect.ERASE: "erases, so the host must be able to ask first. Call it as a tool of its own, which "
+    "`kg mcp --tools all` lists",
     Effect.OPERATOR: "is for the operator. Run it with kg admin, on the server's machine",
 }
 

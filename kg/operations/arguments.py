@@ -68,7 +68,7 @@ def _commit_or_time(value: object) -> int | datetime:
 
 def _not_blank(text: str) -> str:
     if not text.strip():
-        raise ValueError("It is blank. Give some text, or leave the argument out.")
+        raise ValueError("It is blank. Give some text, or leave it out if it is optional.")
     return text
 
 
