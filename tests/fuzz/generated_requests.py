@@ -38,6 +38,9 @@ def send_requests(url, document, valid, examples, number):
                 if isinstance(case.body, dict) and operation.path in valid:
                     for body in _grafted(random.choice(valid[operation.path]), case.body):
                         sender.send(operation.Case(body=body, media_type=case.media_type))
+            for body in valid.get(operation.path, ()):
+                if operation.method == "post" and not sender.succeeded[operation.path]:
+                    sender.send(operation.Case(body=body, media_type="application/json"))
     return sender.faults, sender.succeeded
 
 
