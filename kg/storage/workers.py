@@ -20,7 +20,7 @@ from typing import Any, TypeVar, cast
 import psutil
 
 from kg.model import limits
-from kg.model.errors import closing, invalid, timed_out, too_large, unavailable
+from kg.model.errors import KgError, closing, invalid, timed_out, too_large, unavailable
 from kg.storage.turns import Share, Turns
 
 T = TypeVar("T")
@@ -152,6 +152,10 @@ class WorkerPool:
         worker = self._take(deadline)
         try:
             yield worker
+        except KgError:
+            if self._closed:  # Whichever check noticed first, the client is to ask the next owner.
+                raise closing() from None
+            raise
         finally:
             with self._changed:
                 del self._busy[worker]
