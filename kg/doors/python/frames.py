@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from kg.doors.python.values import Record
 from kg.model import limits
 from kg.model.errors import too_large, unavailable
 
@@ -18,7 +19,7 @@ _DTYPES: dict[frozenset[type], tuple[str, str]] = {
 }
 
 
-class SparqlReply(dict[str, Any]):
+class SparqlReply(Record):
     """`rerun(**changed_arguments)` asks the same question again."""
 
     def __init__(self, reply: dict[str, Any], rerun: Callable[..., dict[str, Any]]) -> None:

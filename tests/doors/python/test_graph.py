@@ -43,8 +43,8 @@ def test_what_is_remembered_is_recalled_and_queried(graph):
     assert written["scope"] == "project"
     assert written.note.ref in [hit.ref for hit in graph.recall("joined in March").hits]
     assert graph.call("get", ref="ada")["kind"] == "Person"
-    frame = graph.sparql("SELECT ?name { [] kg:works_at/rdfs:label ?name }").to_pandas()
-    assert list(frame["name"]) == ["Acme"]
+    employers = graph.sparql("SELECT ?name { [] kg:works_at/rdfs:label ?name }")
+    assert (employers.rows, list(employers.to_pandas()["name"])) == ([["Acme"]], ["Acme"])
 
 
 def test_a_project_has_the_same_name_on_both_ways_in(graph, request):
