@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks import made_up
 from benchmarks.figures import Figure
 from benchmarks.scratch import scratch_directory
-from benchmarks.servers import DATA, MUSIC, bare_server, kg_server, send
+from benchmarks.servers import DATA, MUSIC, bare_server, kg_server, send, wait_until_idle
 
 _ROUNDS, _COPIES, _WRITES = 3, 10, 300
 _NAMESPACE = b"<http://stardog.com/tutorial/>"
@@ -75,7 +75,7 @@ def _remembering() -> tuple[float, float]:
     ):
         for name in ("ro.owl", "gistCore.ttl"):
             _upload(loaded, (DATA / "ontologies" / name).read_bytes())
-        _seconds(loaded, "wait_for_idle", {})
+        wait_until_idle(loaded)
         plain.close()  # It has been idle for longer than the server keeps a connection.
         pairs = [
             (_seconds(plain, "remember", payload), _seconds(loaded, "remember", payload))

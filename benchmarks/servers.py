@@ -1,5 +1,6 @@
 """kg and the bare Oxigraph server, each on a free loopback port, and the music graph to load into them."""
 
+import json
 import os
 import re
 import socket
@@ -29,10 +30,18 @@ def send(server: HTTPConnection, method: str, path: str, turtle: bytes | None = 
     return body
 
 
-def kg_server(directory: Path) -> AbstractContextManager[HTTPConnection]:
-    (directory / "kg.toml").write_text('embedder = "none"')
+@contextmanager
+def kg_server(directory: Path) -> Iterator[HTTPConnection]:
+    """With its defaults, once the embedder has loaded."""
     port = _free_port()
-    return _serving([*KG, "serve", "--data", directory, "--port", str(port)], port)
+    with _serving([*KG, "serve", "--data", directory, "--port", str(port)], port) as server:
+        wait_until_idle(server)
+        yield server
+
+
+def wait_until_idle(server: HTTPConnection) -> None:
+    while not json.loads(send(server, "GET", "/api/v1/wait_for_idle"))["idle"]:
+        continue
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from benchmarks.figures import Figure
 from benchmarks.scratch import scratch_directory
-from benchmarks.servers import MUSIC, bare_server, kg_server, send
+from benchmarks.servers import MUSIC, bare_server, kg_server, send, wait_until_idle
 
 _PROLOGUE = "PREFIX : <http://stardog.com/tutorial/> "
 _QUERIES = {
@@ -41,6 +41,8 @@ def measure() -> Iterator[Figure]:
         _loaded(kg_server(directory), turtle) as ours,
         _loaded(bare_server(directory), turtle) as bare,
     ):
+        wait_until_idle(ours)  # Until the individuals are indexed and embedded.
+        bare.close()  # It may have been idle for longer than the server keeps a connection.
         for name, (query, runs) in _QUERIES.items():
             parameters = urlencode({"query": _PROLOGUE + query})
             turns = (bare, f"/query?{parameters}"), (ours, f"/sparql?{parameters}")
