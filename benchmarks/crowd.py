@@ -15,6 +15,7 @@ from benchmarks.agents import resident_megabytes
 from benchmarks.fact_store import MANY_TRIPLES, SIZES, fact_store
 from benchmarks.figures import Figure, latencies
 from benchmarks.servers import announced_server
+from kg.memory.resolving import STILL_INDEXING
 
 _FACTS = SIZES[0]
 _CLIENTS, _SECONDS = 16, 60
@@ -95,7 +96,7 @@ def _reading_beside_an_import(url: str, directory: Path) -> Iterator[Figure]:
         try:
             graph.import_rdf(catalogue)
             answered = time.perf_counter()
-            while any(job.kind == "index" for job in graph.status().queues.jobs):
+            while STILL_INDEXING in graph.recall("article").degraded:
                 time.sleep(1)
         finally:
             indexed.set()

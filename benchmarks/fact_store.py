@@ -17,7 +17,7 @@ from typing import Any
 import kg
 from benchmarks import made_up
 from benchmarks.scratch import scratch_directory
-from benchmarks.servers import announced_server
+from benchmarks.servers import announced_server, repeat_until_idle
 from kg.model import limits
 
 _MANY = int(os.environ.get("BENCH_FACTS", "100000"))
@@ -54,7 +54,7 @@ def _loaded(size: int, triples: int) -> Path:
                 graph.import_rdf(made_up.catalogue(triples))
             else:
                 remember_all(graph, islice(made_up.payloads(), size))
-            _wait_until_embedded(graph)
+            repeat_until_idle(graph.wait_for_idle)
         draft.rename(store)
     return store
 
@@ -62,10 +62,3 @@ def _loaded(size: int, triples: int) -> Path:
 def remember_all(graph: kg.Graph, payloads: Iterator[dict[str, Any]]) -> None:
     while batch := list(islice(payloads, limits.LIST_ITEMS)):
         graph.call("remember_batch", items=batch)
-
-
-def _wait_until_embedded(graph: kg.Graph) -> None:
-    while not graph.wait_for_idle(timeout=limits.WAIT_SECONDS).idle:
-        continue
-    if degraded := graph.status().degraded:
-        raise SystemExit(f"These figures need the embedder. {' '.join(degraded)}")

@@ -7,11 +7,12 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from http.client import HTTPConnection
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from benchmarks.scratch import KG
 
@@ -40,8 +41,13 @@ def kg_server(directory: Path) -> Iterator[HTTPConnection]:
 
 
 def wait_until_idle(server: HTTPConnection) -> None:
-    while not json.loads(send(server, "GET", "/api/v1/wait_for_idle"))["idle"]:
-        continue
+    repeat_until_idle(lambda: json.loads(send(server, "GET", "/api/v1/wait_for_idle")))
+
+
+def repeat_until_idle(wait_for_idle: Callable[[], Mapping[str, Any]]) -> None:
+    while not (reply := wait_for_idle())["idle"]:
+        if "still going on" not in reply["reason"]:
+            raise SystemExit(f"These figures need the embedder. {reply['reason']}")
 
 
 @contextmanager
