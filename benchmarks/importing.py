@@ -15,7 +15,7 @@ from benchmarks.figures import Figure
 from benchmarks.scratch import scratch_directory
 from benchmarks.servers import DATA, MUSIC, bare_server, kg_server, send, wait_until_idle
 
-_ROUNDS, _COPIES, _WRITES = 3, 10, 300
+_ROUNDS, _COPIES, _WRITES = 9, 10, 300
 _NAMESPACE = b"<http://stardog.com/tutorial/>"
 _WARM_UP = b"<urn:a> <urn:b> <urn:c> ."
 
@@ -30,8 +30,9 @@ def measure() -> Iterator[Figure]:
     yield Figure("the music graph, Oxigraph, median", theirs * 1000, "ms")
     yield Figure("the music graph, kg, median", ours * 1000, "ms")
     yield Figure("kg over Oxigraph", ours / theirs, "x", at_most=3)
-    copies = (music.replace(_NAMESPACE, b"<http://example.org/%d/>" % copy) for copy in range(_COPIES))
-    yield Figure("ten times the triples, over one time", _import(b"\n".join(copies)) / ours, "x", at_most=12)
+    copies = b"\n".join(music.replace(_NAMESPACE, b"<http://example.org/%d/>" % n) for n in range(_COPIES))
+    tenfold = median(_import(copies) for _ in range(_ROUNDS // 3))
+    yield Figure("ten times the triples, over one time", tenfold / ours, "x", at_most=12)
     plain, loaded = _remembering()
     yield Figure("remember, median", plain * 1000, "ms")
     yield Figure("with ro.owl and gistCore.ttl, over without", loaded / plain, "x", at_most=1.5)

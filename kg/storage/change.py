@@ -170,11 +170,12 @@ class Change:
         """Add `quads`, which are in `graph.stored_as`. Returns what that changes."""
         exists = graph in self._layers.quads.user_graphs
         present = self._layers.journal.quads_as_given(graph.stored_as) if exists else set()
-        wanted = dict.fromkeys(quads)
-        edit = Delta(
-            added={quad: None for quad in wanted if quad not in present} if present else wanted,
-            removed={quad: None for quad in present if quad not in wanted} if replace else {},
-        )
+        edit = Delta(added=dict.fromkeys(quads))
+        for quad in present:
+            if quad in edit.added:
+                del edit.added[quad]
+            elif replace:
+                edit.removed[quad] = None
         if edit:
             self.edit_user_graph(graph, edit)
         return edit

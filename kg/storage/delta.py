@@ -3,9 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from pyoxigraph import BlankNode, NamedNode, Quad
+
+_PLACE_OF = attrgetter("graph_name", "subject")
 
 
 class Place(NamedTuple):
@@ -43,10 +47,10 @@ class Delta:
 
     def by_place(self) -> dict[Place, "Delta"]:
         parts: defaultdict[tuple[object, object], Delta] = defaultdict(Delta)
-        for quad in self.removed:
-            parts[quad.graph_name, quad.subject].removed[quad] = None
-        for quad in self.added:
-            parts[quad.graph_name, quad.subject].added[quad] = None
+        for place, quads in groupby(self.removed, _PLACE_OF):
+            parts[place].removed.update(dict.fromkeys(quads))
+        for place, quads in groupby(self.added, _PLACE_OF):
+            parts[place].added.update(dict.fromkeys(quads))
         return {Place._make(place): part for place, part in parts.items()}
 
 

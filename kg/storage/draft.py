@@ -40,6 +40,9 @@ class Draft:
             (edit.removed, self.delta.removed, self.delta.added),
             (edit.added, self.delta.added, self.delta.removed),
         ):
+            if not opposite:  # Copying a dict hashes nothing again.
+                same.update(quads)
+                continue
             for quad in quads:
                 if quad in opposite:
                     del opposite[quad]

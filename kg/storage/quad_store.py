@@ -300,7 +300,6 @@ class QuadStore:
         }
         if not edited_graphs.isdisjoint([VOCABULARY, *ontologies, *self.ontologies]):
             self.vocabulary_version += 1
-        self._unflushed += sum(map(len, edits.values()))
         if self._unflushed > _QUADS_PER_FLUSH:
             # RocksDB would otherwise hold hundreds of megabytes of recent writes in memory.
             self._unflushed = 0
@@ -319,7 +318,7 @@ class QuadStore:
         delta.remove(self._marks[key] for key in marks if key in self._marks)
         delta.add(marks.values())
         with self.inferences.changing(delta):
-            write_delta(self._store, delta)
+            self._unflushed += write_delta(self._store, delta)
         self._marks |= marks
         self._set_alarms(quad for quad in derived.added if quad.predicate == KGS.due)
 
