@@ -9,9 +9,9 @@ from itertools import islice
 
 import kg
 from benchmarks import made_up
+from benchmarks.fact_store import remember_all
 from benchmarks.figures import Figure
 from benchmarks.scratch import KG, scratch_directory
-from kg.model import limits
 
 _FACTS = int(os.environ.get("BENCH_FACTS", "10000"))
 
@@ -22,8 +22,7 @@ def measure() -> Iterator[Figure]:
         payloads = islice(made_up.payloads(), _FACTS)
         with kg.open(directory) as graph:
             started = time.perf_counter()
-            while batch := list(islice(payloads, limits.LIST_ITEMS)):
-                graph.call("remember_batch", items=batch)
+            remember_all(graph, payloads)
             yield Figure(f"remember_batch of {_FACTS:,} facts", time.perf_counter() - started, "s")
         for layer in ("graph", "index"):
             shutil.rmtree(directory / layer)

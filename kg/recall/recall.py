@@ -12,6 +12,7 @@ from kg.memory.payloads import SessionName
 from kg.memory.resolving import STILL_INDEXING, resolve_across_time
 from kg.memory.sessions import known_session
 from kg.model import limits
+from kg.model.names import respelling
 from kg.operations.arguments import (
     Answer,
     Budget,
@@ -37,26 +38,19 @@ from kg.recall.reranking import reranked
 from kg.recall.search import Meaning, Search
 from kg.storage.view import View
 
-_SPELLINGS = {"notes": "note", "facts": "fact", "entities": "entity", "neighbourhood": "neighborhood"}
+_TYPE = respelling(notes="note", facts="fact", entities="entity")
+_MODE = respelling(fact="facts", neighbourhood="neighborhood")
 _NO_MEANING = "The mode semantic needs an embedder, so these hits are by keyword."
 _NO_SUMMARY = "No written summary or insight matches. overview makes summaries by rule."
-
-
-def _type_in_any_spelling(value: object) -> object:
-    return _SPELLINGS.get(name := value.strip().lower(), name) if isinstance(value, str) else value
-
-
-def _mode_in_any_spelling(value: object) -> object:
-    return "facts" if (name := _type_in_any_spelling(value)) == "fact" else name
 
 
 class Recall(Read):
     query: Question = required("A question or keywords. It may name a time.")
     limit: Limit = optional("Most hits to return.", 10)
     budget: Budget | None = optional("Tokens. Adds markdown for a prompt.")
-    types: list[Annotated[RecordType, BeforeValidator(_type_in_any_spelling)]] | None = None
+    types: list[Annotated[RecordType, BeforeValidator(_TYPE)]] | None = None
     filter: Prose | None = optional("As in find.")
-    mode: Annotated[Mode, BeforeValidator(_mode_in_any_spelling)] = rare(
+    mode: Annotated[Mode, BeforeValidator(_MODE)] = rare(
         "Narrows the search. temporal gives a timeline, with former values.", "hybrid"
     )
     near: Name | None = optional("An entity to centre on.")
